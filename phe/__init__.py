@@ -1,0 +1,55 @@
+"""Partially homomorphic encryption that is right or raises.
+
+>>> import phe
+>>> key = phe.generate_key("paillier")
+>>> key.decrypt(1.05 * key.public_key.encrypt(10_001) + 500)
+11001.05
+"""
+
+from typing import TYPE_CHECKING, Any
+
+from phe.ciphertext import Ciphertext
+from phe.errors import (
+    CapacityError,
+    Error,
+    InsecureKeyWarning,
+    KeyMismatchError,
+    UnsupportedOperationError,
+)
+from phe.files import load, save
+from phe.keys import PrivateKey, PublicKey, generate_key
+from phe.math.curves import Curve
+from phe.schemes import SCHEMES, scheme_name
+from phe.serialize import dumps, loads
+
+if TYPE_CHECKING:
+    from phe.array import EncryptedArray
+
+__all__ = [
+    "SCHEMES",
+    "CapacityError",
+    "Ciphertext",
+    "Curve",
+    "EncryptedArray",
+    "Error",
+    "InsecureKeyWarning",
+    "KeyMismatchError",
+    "PrivateKey",
+    "PublicKey",
+    "UnsupportedOperationError",
+    "dumps",
+    "generate_key",
+    "load",
+    "loads",
+    "save",
+    "scheme_name",
+]
+
+
+def __getattr__(name: str) -> Any:
+    # Arrays need numpy, whose import takes longer than the rest of the package.
+    if name == "EncryptedArray":
+        from phe.array import EncryptedArray
+
+        return EncryptedArray
+    raise AttributeError(f"module 'phe' has no attribute {name!r}")

@@ -1,0 +1,299 @@
+"""The operators, written once for single ciphertexts and for arrays."""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from phe import tasks
+from phe.encoding import Encoding, size_class
+from phe.errors import Error, KeyMismatchError, UnsupportedOperationError, require
+from phe.plain import Plain, Shape, read_plain
+from phe.schemes.base import Cell, Operation, Scheme
+from phe.work import in_chunks
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+    from phe.keys import PublicKey
+
+_new_tuple = tuple.__new__
+_ADDITION = Operation.ADDITION
+
+
+def wrap(
+    key: "PublicKey", encoding: Encoding, shape: Shape, cells: list[Cell], *, fresh: bool = False
+) -> Any:
+    """Cells as the class that their shape and header call for."""
+    if not shape:
+        return Ciphertext(key, encoding, shape, cells, fresh)
+    from phe.array import EncryptedArray, PackedArray  # late: `import phe` spares numpy
+
+    kind = PackedArray if encoding.slot_bits else EncryptedArray
+    return kind(key, encoding, shape, cells, fresh)
+
+
+class Encrypted:
+    """Encrypted numbers under one header. Operations return new objects."""
+
+    __slots__ = ("_fresh", "cells", "encoding", "public_key", "shape")
+
+    # numpy and pandas then leave `array * ciphertext` to us.
+    __array_ufunc__ = None
+    __pandas_priority__ = 5000
+
+    def __init__(
+        self, key: "PublicKey", encoding: Encoding, shape: Shape, cells: list[Cell], fresh: bool
+    ) -> None:
+        self.public_key = key
+        self.encoding = encoding
+        self.shape = shape
+        self.cells = cells
+        self._fresh = fresh  # its noise says nothing of how it was computed
+
+    @property
+    def scheme(self) -> Scheme:
+        return self.public_key.mathematics.at_level(self.encoding.level)
+
+    def __add__(self, other: Any) -> Any:
+        self._need(Operation.ADDITION)
+        first, second = self._levelled(self._operand(other))
+        scale = math.lcm(first.encoding.scale, second.encoding.scale)
+        bound = sum(
+            side.encoding.bound * (scale // side.encoding.scale) for side in (first, second)
+        )
+        encoding = first._joint(second, scale, bound)
+        return first._rescaled(scale)._combined(second._rescaled(scale), encoding)
+
+    def __radd__(self, other: Any) -> Any:
+        return self + other
+
+    def __neg__(self) -> Any:
+        self._need(Operation.ADDITION)
+        inverse = self.scheme.group.inv
+        return self._derive(self.encoding, [tuple(map(inverse, cell)) for cell in self.cells])
+
+    def __pos__(self) -> Any:
+        return self
+
+    def __sub__(self, other: Any) -> Any:
+        self._need(Operation.ADDITION)
+        return self + -self._operand(other)
+
+    def __rsub__(self, other: Any) -> Any:
+        return -self + other
+
+    def __mul__(self, other: Any) -> Any:
+        if isinstance(other, Encrypted):
+            return self._times_encrypted(self._operand(other))
+        self._need_scalars()
+        plain = read_plain(other)
+        scale = plain.common_scale()
+        return self._times(plain.scaled(scale), plain.shape, scale, plain.fractional)
+
+    def __rmul__(self, other: Any) -> Any:
+        return self * other
+
+    def __truediv__(self, other: Any) -> Any:
+        if isinstance(other, Encrypted):
+            return other.__rtruediv__(self)
+        self._need_scalars()
+        plain = read_plain(other)
+        factors, scale = plain.reciprocals()
+        return self._times(factors, plain.shape, scale, fractional=True)
+
+    def __rtruediv__(self, other: Any) -> Any:
+        raise self.scheme.unsupported("division by a ciphertext")
+
+    def __xor__(self, other: Any) -> Any:
+        self._need(Operation.XOR)
+        second = self._operand(other)
+        parts = self.scheme.parts(max(self.encoding.bound, second.encoding.bound))
+        encoding = self._joint(second, 1, (1 << parts) - 1)
+        return self._widened(parts)._combined(second._widened(parts), encoding)
+
+    def __rxor__(self, other: Any) -> Any:
+        return self ^ other
+
+    def rerandomize(self, *, executor: "Executor | None" = None) -> Any:
+        """A new ciphertext of the same value, which cannot be linked to this one."""
+        task = partial(tasks.rerandomize, level=self.encoding.level)
+        cells = in_chunks("re-randomising", task, self.public_key, self.cells, executor)
+        return wrap(self.public_key, self.encoding, self.shape, cells, fresh=True)
+
+    def exported_cells(self) -> list[Cell]:
+        """The cells as others may see them: a derived ciphertext is re-randomised, once."""
+        if not self._fresh and self.scheme.randomised:
+            self.cells = self.rerandomize().cells
+            self._fresh = True
+        return self.cells
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        from phe.serialize import dumps, loads
+
+        return loads, (dumps(self), self.public_key)
+
+    def __bool__(self) -> bool:
+        raise Error("an encrypted value is neither true nor false until it is decrypted")
+
+    def __repr__(self) -> str:
+        key, shape = self.public_key, f" of shape {self.shape}" if self.shape else ""
+        return f"<{type(self).__name__}{shape} under {key.scheme} key {key.fingerprint[:8]}>"
+
+    def _need(self, operation: Operation) -> None:
+        if self.scheme.operation is not operation:
+            raise self.scheme.unsupported(operation)
+
+    def _need_scalars(self) -> None:
+        if self.scheme.operation is not Operation.ADDITION:
+            multiplies = self.scheme.operation is Operation.MULTIPLICATION
+            hint = "; encrypt the factor and multiply the ciphertexts" if multiplies else ""
+            raise self.scheme.unsupported("scalar multiplication", hint)
+
+    def _derive(self, encoding: Encoding, cells: list[Cell], shape: Shape | None = None) -> Any:
+        return wrap(self.public_key, encoding, self.shape if shape is None else shape, cells)
+
+    def _operand(self, other: Any) -> "Encrypted":
+        """The other side as something encrypted under the same key."""
+        if not isinstance(other, Encrypted):
+            return self._embedded(read_plain(other))
+        if other.public_key != self.public_key:
+            raise KeyMismatchError(
+                "cannot combine ciphertexts of different keys "
+                f"({self.public_key.fingerprint[:8]} and {other.public_key.fingerprint[:8]})"
+            )
+        require(
+            self.encoding.modular == other.encoding.modular,
+            "cannot combine a modular ciphertext with a bounded one",
+        )
+        return other
+
+    def _plain_header(self, plain: Plain) -> tuple[Encoding, list[int]]:
+        own_scale = plain.common_scale()
+        scale = math.lcm(self.encoding.scale, own_scale)
+        messages = plain.scaled(scale)
+        bound = size_class(plain.scaled(own_scale)) * (scale // own_scale)
+        if self.scheme.operation is Operation.XOR:
+            whole = not plain.fractional and min(messages, default=0) >= 0
+            require(whole, "exclusive or takes integers that are zero or positive")
+            bound = (1 << max(messages, default=0).bit_length()) - 1
+        header = self.encoding._replace(scale=scale, bound=bound, fractional=plain.fractional)
+        return header.checked(self.scheme), messages
+
+    def _embedded(self, plain: Plain) -> "Encrypted":
+        encoding, messages = self._plain_header(plain)
+        scheme, parts = self.scheme, self.scheme.parts(encoding.bound)
+        cells = [scheme.embed(message, parts) for message in messages]
+        return self._derive(encoding._replace(slot_bits=0), cells, plain.shape)
+
+    def _joint(self, other: "Encrypted", scale: int, bound: int) -> Encoding:
+        mine, theirs = self.encoding, other.encoding
+        slot_bits = max(mine.slot_bits, theirs.slot_bits)
+        if slot_bits:
+            same_layout = (self.shape, mine.slot_bits) == (other.shape, theirs.slot_bits)
+            sum_and_number = not (
+                self.shape or other.shape or min(mine.slot_bits, theirs.slot_bits)
+            )
+            if not (same_layout or sum_and_number):
+                raise UnsupportedOperationError(
+                    "packed data combines only with packed data of the same shape and slot width; "
+                    "encrypt both with the same bound= and decimals=, or without packed=True"
+                )
+        fractional = mine.fractional or theirs.fractional
+        joint = Encoding(scale, bound, fractional, mine.modular, mine.level, slot_bits)
+        return joint.checked(self.scheme)
+
+    def _paired(self, items: Sequence[Any], shape: Shape) -> tuple[list[tuple[Cell, Any]], Shape]:
+        """Each cell with its item, by numpy's broadcasting rules."""
+        if shape == self.shape:
+            return list(zip(self.cells, items, strict=True)), shape
+        if not shape:
+            return [(cell, items[0]) for cell in self.cells], self.shape
+        from phe.array import broadcast
+
+        return broadcast(self.cells, self.shape, items, shape)
+
+    def _combined(self, other: "Encrypted", encoding: Encoding) -> Any:
+        pairs, shape = self._paired(other.cells, other.shape)
+        combine = self.scheme.combine
+        return self._derive(encoding, [combine(*pair) for pair in pairs], shape)
+
+    def _powered(self, exponents: list[int], shape: Shape, encoding: Encoding) -> Any:
+        if shape and encoding.slot_bits:
+            raise UnsupportedOperationError(
+                "packed data is multiplied only by one number; encrypt without packed=True"
+            )
+        pairs, shape = self._paired(exponents, shape)
+        task = partial(tasks.power, level=encoding.level)
+        return self._derive(encoding, in_chunks("scaling", task, self.public_key, pairs), shape)
+
+    def _scaled_header(self, scale: int, growth: int, fractional: bool) -> Encoding:
+        old = self.encoding
+        return old._replace(
+            scale=old.scale * scale,
+            bound=old.bound * growth,
+            fractional=old.fractional or fractional,
+        ).checked(self.scheme)
+
+    def _times(self, factors: list[int], shape: Shape, scale: int, fractional: bool) -> Any:
+        encoding = self._scaled_header(scale, size_class(factors), fractional)
+        return self._powered(factors, shape, encoding)
+
+    def _rescaled(self, scale: int) -> "Encrypted":
+        factor = scale // self.encoding.scale
+        return self if factor == 1 else self._powered([factor], (), self.encoding)
+
+    def _widened(self, parts: int) -> "Encrypted":
+        padding = (self.scheme.group.identity,) * (parts - self.scheme.parts(self.encoding.bound))
+        cells = [cell + padding for cell in self.cells]
+        return Encrypted(self.public_key, self.encoding, self.shape, cells, fresh=False)
+
+    def _levelled(self, other: "Encrypted") -> tuple["Encrypted", "Encrypted"]:
+        """Lifts the side that has not been multiplied yet, by multiplying it by one."""
+        if self.encoding.level == other.encoding.level:
+            return self, other
+        low, high = sorted((self, other), key=lambda side: side.encoding.level)
+        return low * low._derive(Encoding(1, 1, False), [low.scheme.embed(1, 1)], ()), high
+
+    def _times_encrypted(self, other: "Encrypted") -> Any:
+        scheme, mine, theirs = self.scheme, self.encoding, other.encoding
+        if scheme.operation is not Operation.MULTIPLICATION and scheme.levels == 1:
+            raise scheme.unsupported(Operation.MULTIPLICATION)
+        encoding = self._joint(other, mine.scale * theirs.scale, mine.bound * theirs.bound)
+        if scheme.operation is Operation.MULTIPLICATION:
+            return self._combined(other, encoding)
+        if mine.level + theirs.level > scheme.levels:
+            raise UnsupportedOperationError(f"{scheme.title} allows only one multiplication")
+        pairs, shape = self._paired(other.cells, other.shape)
+        cells = in_chunks("multiplying", tasks.multiply, self.public_key, pairs, chunk_items=1)
+        return self._derive(encoding._replace(level=2), cells, shape)
+
+
+class Ciphertext(Encrypted):
+    """One encrypted number."""
+
+    __slots__ = ()
+
+    def __add__(self, other: Any) -> Any:
+        # The commonest case skips alignment, which would cost as much as the addition.
+        if type(other) is Ciphertext and other.public_key is self.public_key:
+            scale, bound, fractional, modular, _, _ = mine = self.encoding
+            theirs, scheme = other.encoding, self.public_key.mathematics
+            bound += theirs.bound
+            if (
+                scale == theirs.scale
+                and mine[2:] == theirs[2:] == (fractional, modular, 1, 0)
+                and bound <= scheme.capacity
+                and scheme.operation is _ADDITION
+            ):
+                encoding = _new_tuple(Encoding, (scale, bound, fractional, modular, 1, 0))
+                cell = tuple(map(scheme.group.mul, self.cells[0], other.cells[0]))
+                return Ciphertext(self.public_key, encoding, (), [cell], False)
+        return super().__add__(other)
+
+    @property
+    def value(self) -> Any:
+        """The bare integers, without the header, in the shapes of the paper's Table 4."""
+        from phe.compat import bare_value
+
+        return bare_value(self)

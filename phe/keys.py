@@ -1,0 +1,212 @@
+"""Key generation, encryption and decryption."""
+
+import hashlib
+import math
+import warnings
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from phe import packing, tasks
+from phe.ciphertext import Encrypted, wrap
+from phe.encoding import Encoding, declare, decode, encode, whole_number
+from phe.errors import (
+    Error,
+    InsecureKeyWarning,
+    KeyMismatchError,
+    UnsupportedOperationError,
+    require,
+)
+from phe.math.curves import Curve
+from phe.math.strength import LOWEST_SAFE_SECURITY, MAX_MODULUS_BITS, MODULUS_BITS
+from phe.plain import MAX_VALUES, Plain, read_plain
+from phe.schemes import SCHEMES, scheme_name
+from phe.schemes.base import Fields, Request
+from phe.schemes.paillier import MAX_S
+from phe.work import in_chunks
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+
+def generate_key(
+    scheme: str,
+    security: int | None = None,
+    *,
+    bits: int | None = None,
+    curve: str | Curve | None = None,
+    s: int | None = None,
+) -> "PrivateKey":
+    """A new private key, at 128 bits of security unless `security`, `bits` or `curve` says so.
+
+    `s` is Damgård-Jurik's exponent: its plaintext space is n^s, and the default is 2.
+    """
+    name = scheme_name(scheme)
+    for option, value in (("curve", curve), ("s", s)):
+        require(value is None or option in SCHEMES[name].options, f"{name} takes no {option}=")
+    require(security in (None, *MODULUS_BITS), f"security must be one of {list(MODULUS_BITS)}")
+    request = Request(
+        security,
+        None if bits is None else whole_number(bits, "bits", 1, MAX_MODULUS_BITS),
+        curve,
+        None if s is None else whole_number(s, "s", 1, MAX_S),
+    )
+    public_fields, private_fields = SCHEMES[name].generate(request)
+    key = PrivateKey(PublicKey(name, public_fields), private_fields, trusted=True)
+    if key.public_key.insecure:
+        message = f"this {name} key is insecure: it gives {key.security} bits of security"
+        warnings.warn(message, InsecureKeyWarning, stacklevel=2)
+    return key
+
+
+class _Key:
+    """What both halves say about themselves."""
+
+    scheme: str
+    bits: int  # the real size of the modulus or field
+    security: int
+    fingerprint: str
+
+    @property
+    def insecure(self) -> bool:
+        return self.security < LOWEST_SAFE_SECURITY
+
+    @property
+    def deterministic(self) -> bool:
+        """Equal values give equal ciphertexts, so a small value can be found by guessing."""
+        return not SCHEMES[self.scheme].randomised
+
+    def __repr__(self) -> str:
+        notes = [f"{self.bits} bits", f"{self.security}-bit security"]
+        notes += ["insecure"] * self.insecure
+        notes += ["deterministic: small values can be guessed"] * self.deterministic
+        return f"<{type(self).__name__} {self.scheme} {self.fingerprint[:8]}: {', '.join(notes)}>"
+
+    def __copy__(self) -> "_Key":
+        return self
+
+    def __deepcopy__(self, memo: object) -> "_Key":
+        return self
+
+
+class PublicKey(_Key):
+    """Encrypts, and cannot decrypt."""
+
+    def __init__(self, scheme: str, fields: Fields) -> None:
+        self.scheme, self.fields = scheme, fields
+        self.mathematics = SCHEMES[scheme](fields)
+        self.bits, self.security = self.mathematics.bits, self.mathematics.security
+        self.plaintext_modulus = self.mathematics.plaintext_modulus
+        self.backend = self.mathematics.group.backend
+        described = scheme + "".join(f";{name}={fields[name]:x}" for name in sorted(fields))
+        self.fingerprint = hashlib.sha256(described.encode()).hexdigest()
+
+    def encrypt(
+        self,
+        values: Any,
+        *,
+        bound: Any = None,
+        decimals: int | None = None,
+        packed: bool = False,
+        headroom_bits: int | None = None,
+        modular: bool = False,
+        executor: "Executor | None" = None,
+    ) -> Any:
+        """A `Ciphertext` for a number; an `EncryptedArray` for a list, ndarray or Series.
+
+        `bound` (the largest magnitude) and `decimals` are public. `packed` puts many values in one
+        ciphertext, in slots with `headroom_bits` to grow. `modular` wraps at `plaintext_modulus`.
+        """
+        scheme, plain = self.mathematics, read_plain(values)
+        require(packed or headroom_bits is None, "headroom_bits= goes with packed=True")
+        if modular:
+            require(bound is None and decimals is None and not packed, "modular=True stands alone")
+            encoding, messages = self._modular(plain)
+        else:
+            encoding = declare(scheme, plain, bound, decimals)
+            may_round = decimals is not None or not scheme.searches
+            messages = encode(scheme, plain, encoding, may_round=may_round)
+        if packed:
+            require(plain.shape, "packed=True needs an array")
+            headroom = packing.DEFAULT_HEADROOM_BITS if headroom_bits is None else headroom_bits
+            headroom = whole_number(headroom, "headroom_bits", 0, MAX_MODULUS_BITS)
+            encoding = encoding._replace(slot_bits=encoding.bound.bit_length() + 1 + headroom)
+            messages = packing.pack(scheme, messages, encoding.slot_bits)
+        task = partial(tasks.encrypt, parts=scheme.parts(encoding.bound))
+        cells = in_chunks("encrypting", task, self, messages, executor)
+        return wrap(self, encoding, plain.shape, cells, fresh=True)
+
+    def _modular(self, plain: Plain) -> tuple[Encoding, list[int]]:
+        if self.plaintext_modulus is None:
+            raise UnsupportedOperationError(f"{self.scheme} has no public plaintext modulus")
+        encoding = Encoding(1, 0, plain.fractional, modular=True).checked(self.mathematics)
+        return encoding, [value % self.plaintext_modulus for value in plain.scaled(1)]
+
+    def precompute(self, count: int) -> None:
+        """Build now the tables that `count` encryptions would repay, instead of along the way."""
+        self.mathematics.expect(whole_number(count, "count", 0, MAX_VALUES), uniform=False)
+
+    def decrypt(self, *_: object, **__: object) -> Any:
+        raise Error("You must have private key to decrypt; this is a public key")
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, PublicKey) and self.fingerprint == other.fingerprint
+
+    def __hash__(self) -> int:
+        return hash(self.fingerprint)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        from phe.serialize import dumps, loads
+
+        return loads, (dumps(self),)
+
+
+class PrivateKey(_Key):
+    def __init__(self, public_key: PublicKey, fields: Fields, *, trusted: bool = False) -> None:
+        self.public_key, self.fields = public_key, fields
+        self.scheme, self.fingerprint = public_key.scheme, public_key.fingerprint
+        self.bits, self.security = public_key.bits, public_key.security
+        if not trusted:
+            public_key.mathematics.check_secret(fields)
+        self.trapdoor = public_key.mathematics.trapdoor(fields)
+
+    def encrypt(self, values: Any, **options: Any) -> Any:
+        """Short for `public_key.encrypt`."""
+        return self.public_key.encrypt(values, **options)
+
+    def decrypt(
+        self, encrypted: Encrypted, *, exact: bool = False, executor: "Executor | None" = None
+    ) -> Any:
+        """An int if nothing fractional was involved, else the nearest float; arrays as ndarrays.
+
+        `exact` gives fractions.
+        """
+        if not isinstance(encrypted, Encrypted):
+            raise Error(f"cannot decrypt a {type(encrypted).__name__}; it is not a ciphertext")
+        if encrypted.public_key != self.public_key:
+            raise KeyMismatchError(
+                f"wrong key: the ciphertext is under key {encrypted.public_key.fingerprint[:8]}, "
+                f"and this is key {self.fingerprint[:8]}"
+            )
+        scheme, encoding, shape = self.public_key.mathematics, encrypted.encoding, encrypted.shape
+        bound = scheme.capacity if encoding.modular or encoding.slot_bits else encoding.bound
+        task = partial(tasks.extract, level=encoding.level, bound=bound)
+        messages = in_chunks("decrypting", task, self, encrypted.cells, executor, chunk_items=512)
+        if encoding.slot_bits and shape:
+            messages = packing.unpack(scheme, messages, encoding.slot_bits, math.prod(shape))
+        elif encoding.slot_bits:
+            messages = [packing.read_sum(scheme, messages[0], encoding)]
+        values = decode(scheme, messages, encoding, exact=exact)
+        if not shape:
+            return values[0]
+        from phe.array import to_ndarray
+
+        return to_ndarray(values, shape, exact=exact, fractional=encoding.fractional)
+
+    def precompute(self, count: int, *, bound: int) -> None:
+        """Build now the tables that `count` decryptions of integers up to `bound` would repay."""
+        self.trapdoor.expect(
+            whole_number(count, "count", 0, MAX_VALUES), whole_number(bound, "bound", 1, 1 << 64)
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        raise Error("a private key is never pickled; use phe.save, or pass its public_key")

@@ -1,0 +1,1 @@
+"""Number theory shared by the schemes. It knows nothing of keys or encodings."""

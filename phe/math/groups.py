@@ -1,0 +1,152 @@
+"""The group interface, written multiplicatively, and the groups of residues."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from functools import reduce
+from typing import Any
+
+import gmpy2
+from gmpy2 import mpz
+
+from phe.errors import require
+
+# A bare mpz, or a pair of them. No object is wrapped around an element.
+Element = Any
+
+# Not a Mersenne prime: modulo one of those, the powers of 2 would all collide.
+_DIGEST_MODULUS = mpz(2**62 - 57)
+
+
+class Group(ABC):
+    identity: Element
+    coordinates = 1
+    backend = "gmpy2"
+    digest_is_exact = False
+
+    # What fixed-base tables weigh up, in units of one `mul`.
+    pow_cost_per_bit = 1.2
+    entry_use_cost = 1.0
+    entry_build_cost = 1.2
+
+    def __init__(self, modulus: int) -> None:
+        self.modulus = mpz(modulus)
+        self.coordinate_bytes = (modulus.bit_length() + 7) // 8
+        self.element_bytes = self.coordinates * self.coordinate_bytes
+
+    @abstractmethod
+    def mul(self, a: Element, b: Element) -> Element: ...
+
+    @abstractmethod
+    def inv(self, a: Element) -> Element: ...
+
+    @abstractmethod
+    def contains(self, a: Element) -> bool:
+        """Whether an element from outside, with coordinates in range, is a member."""
+
+    def pow(self, base: Element, exponent: int) -> Element:
+        """Left-to-right powering with a sliding window."""
+        if exponent < 0:
+            base, exponent = self.inv(base), -exponent
+        mul, bits = self.mul, format(exponent, "b")
+        width = max(1, len(bits).bit_length() - 4)
+        odd_powers = [base]
+        if width > 1:
+            square = mul(base, base)
+            while len(odd_powers) < 1 << (width - 1):
+                odd_powers.append(mul(odd_powers[-1], square))
+        result, position = self.identity, 0
+        while position < len(bits):
+            window = bits[position : position + width].rstrip("0") if bits[position] == "1" else "0"
+            for _ in window:
+                result = mul(result, result)
+            if window != "0":
+                result = mul(result, odd_powers[int(window, 2) >> 1])
+            position += len(window)
+        return result
+
+    def secret_pow(self, base: Element, exponent: int) -> Element:
+        """`pow` for a long-term secret exponent, hardened where the back end can."""
+        return self.pow(base, exponent)
+
+    def product(self, elements: Iterable[Element]) -> Element:
+        return reduce(self.mul, elements, self.identity)
+
+    def canonical(self, a: Element) -> Element:
+        """The one spelling of an element that is compared and exported."""
+        return a
+
+    def digest(self, a: Element) -> int:
+        """A short key for look-up tables. Equal elements share it."""
+        return hash(a)
+
+    def table_entries(self, elements: list[Element]) -> list[Any]:
+        """Elements in the form that `evaluate` multiplies fastest."""
+        return elements
+
+    def evaluate(self, rounds: Iterable[Sequence[Any]]) -> Element:
+        """For each round, square the result and multiply it by that round's table entries."""
+        result = self.identity
+        for entries in rounds:
+            result = reduce(self.mul, entries, self.mul(result, result))
+        return result
+
+    def to_integers(self, a: Element) -> tuple[int, ...]:
+        return (self.canonical(a),) if self.coordinates == 1 else a
+
+    def from_integers(self, integers: Sequence[int]) -> Element:
+        """The only way in for an element from outside."""
+        in_range = all(0 <= integer < self.modulus for integer in integers)
+        require(in_range and len(integers) == self.coordinates, "a group element is out of range")
+        element = mpz(integers[0]) if self.coordinates == 1 else tuple(map(mpz, integers))
+        require(self.contains(element), "an element does not belong to the key's group")
+        return element
+
+
+class Residues(Group):
+    """Multiplication modulo n. All residues count as members, as in RSA."""
+
+    identity = mpz(1)
+    pow_cost_per_bit = 0.95
+
+    def mul(self, a: mpz, b: mpz) -> mpz:
+        return a * b % self.modulus
+
+    def inv(self, a: mpz) -> mpz:
+        return gmpy2.invert(a, self.modulus)
+
+    def pow(self, base: mpz, exponent: int) -> mpz:
+        return gmpy2.powmod(base, exponent, self.modulus)
+
+    def secret_pow(self, base: mpz, exponent: int) -> mpz:
+        return gmpy2.powmod_sec(base, exponent, self.modulus)
+
+    def contains(self, a: mpz) -> bool:
+        return True
+
+    def digest(self, a: mpz) -> int:
+        return int(self.canonical(a) % _DIGEST_MODULUS)
+
+
+class Units(Residues):
+    """The invertible residues."""
+
+    def contains(self, a: mpz) -> bool:
+        return bool(gmpy2.gcd(a, self.modulus) == 1)
+
+
+class SignedResidues(Residues):
+    """Units modulo a safe prime, with x and p - x as one element: a group of prime order.
+
+    It has no Legendre symbol to leak, and every small positive integer is a member.
+    """
+
+    def __init__(self, modulus: int) -> None:
+        super().__init__(modulus)
+        self.order = self.modulus // 2
+        self.generator = mpz(2)
+
+    def contains(self, a: mpz) -> bool:
+        return bool(0 < a <= self.order)
+
+    def canonical(self, a: mpz) -> mpz:
+        return a if a <= self.order else self.modulus - a

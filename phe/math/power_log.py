@@ -1,0 +1,96 @@
+"""Logarithms modulo a power, where they are easy: the trapdoor of Paillier and its kin."""
+
+from collections.abc import Sequence
+
+import gmpy2
+from gmpy2 import mpz
+
+from phe.errors import CapacityError
+from phe.math.groups import Residues
+from phe.math.primes import centred
+from phe.math.strength import secret_prime_capacity
+
+
+class OnePlus:
+    """The subgroup that 1 + n generates modulo n^(s+1). Its order is n^s."""
+
+    def __init__(self, n: int, s: int) -> None:
+        self.n, self.s = mpz(n), s
+        self.order = self.n**s
+        self.modulus = self.order * n
+        self._reciprocals = [gmpy2.invert(k, self.order) for k in range(2, s + 1)]
+        self._normaliser = gmpy2.invert(self._series(mpz(1)), self.order)
+
+    def pow(self, exponent: int) -> mpz:
+        """(1 + n)^exponent: the binomial series ends after s terms."""
+        term = total = exponent % self.order
+        for k, reciprocal in enumerate(self._reciprocals, start=1):
+            term = term * (exponent - k) * reciprocal * self.n % self.order
+            total += term
+        return 1 + total % self.order * self.n
+
+    def log(self, excess: mpz) -> mpz:
+        """The exponent that gives 1 + excess * n."""
+        return excess if self.s == 1 else self._series(excess) * self._normaliser % self.order
+
+    def _series(self, excess: mpz) -> mpz:
+        # ln(1 + xn) / n = x - x^2 n / 2 + x^3 n^2 / 3 - ...
+        power = total = excess
+        for reciprocal in self._reciprocals:
+            power = -power * excess * self.n % self.order
+            total += power * reciprocal
+        return total % self.order
+
+
+class PrimeLog:
+    """Recovers m mod p^s from g^m * noise, where noise^(p-1) = 1 modulo p^(s+1)."""
+
+    def __init__(self, p: int, generator: int, s: int = 1) -> None:
+        self._subgroup = OnePlus(p, s)
+        self._group = Residues(self._subgroup.modulus)
+        self.order = self._subgroup.order
+        self.capacity = secret_prime_capacity(p.bit_length())
+        self._normaliser = gmpy2.invert(self._raw_log(generator), self.order)
+
+    def _raw_log(self, element: int) -> mpz:
+        p, group = self._subgroup.n, self._group
+        return self._subgroup.log(group.secret_pow(element % group.modulus, p - 1) // p)
+
+    def find(self, element: int) -> mpz:
+        return self._raw_log(element) * self._normaliser % self.order
+
+    def find_small(self, elements: Sequence[int], bound: int) -> list[int]:
+        """Signed values within `bound` <= `capacity`, many for each exponentiation."""
+        width = bound.bit_length() + 1
+        per_batch = self.capacity.bit_length() // width
+        if per_batch < 2 or len(elements) < 3:
+            return [centred(self.find(element), self.order) for element in elements]
+
+        group, values = self._group, []
+        reduced = [element % group.modulus for element in elements]
+        for start in range(0, len(reduced), per_batch):
+            batch, joined = reduced[start : start + per_batch], group.identity
+            for element in reversed(batch):
+                joined = group.mul(group.pow(joined, 1 << width), element)
+            values += split_slots(centred(self.find(joined), self.order), width, len(batch))
+        # A value past its bound would spill into a neighbour, which changes the total.
+        if sum(values) % self.order != self.find(group.product(reduced)):
+            raise CapacityError("a value lies outside its bound; the ciphertext is damaged")
+        return values
+
+
+def join_slots(values: Sequence[int], width: int) -> int:
+    """Signed values as the digits of one integer in base 2^width, lowest first."""
+    joined = 0
+    for value in reversed(values):
+        joined = (joined << width) + value
+    return joined
+
+
+def split_slots(joined: int, width: int, count: int) -> list[int]:
+    half = 1 << (width - 1)
+    shifted = joined + half * (((1 << (width * count)) - 1) // (2 * half - 1))
+    if shifted < 0 or shifted >> (width * count):
+        raise CapacityError("a value lies outside its bound; the ciphertext is damaged")
+    digits = [int(digit) for digit in gmpy2.unpack(mpz(shifted), width)]
+    return [digit - half for digit in digits + [0] * (count - len(digits))]

@@ -1,0 +1,72 @@
+"""Units modulo n^(s+1): the group of Paillier's ciphertexts."""
+
+from collections.abc import Iterable, Sequence
+
+from gmpy2 import gcd, invert, mpz, powmod
+
+from phe.math.groups import Group
+from phe.math.power_log import OnePlus
+from phe.math.primes import invert_all
+
+Digits = tuple[mpz, mpz]
+
+
+class PowerUnits(Group):
+    """An element x is held as divmod(x, n): its products then need only short divisions.
+
+    A table entry is held as (u, t) with x = u * (1 + n)^t and u < n. A product of entries
+    multiplies by the short u's and merely adds the t's.
+    """
+
+    identity = (mpz(0), mpz(1))
+    pow_cost_per_bit = 1.2
+    entry_build_cost = 3.0
+
+    def __init__(self, messages: OnePlus) -> None:
+        super().__init__(messages.modulus)
+        self._messages, self._n, self._order = messages, messages.n, messages.order
+        self.entry_use_cost = 1.4 / (messages.s + 1)
+
+    def split(self, residue: mpz) -> Digits:
+        return divmod(residue, self._n)
+
+    def join(self, a: Digits) -> mpz:
+        return a[0] * self._n + a[1]
+
+    def mul(self, a: Digits, b: Digits) -> Digits:
+        (high, low), (other_high, other_low) = a, b
+        carry, product_low = divmod(low * other_low, self._n)
+        # The product of the high digits vanishes modulo n^2.
+        partner = other_low if self._messages.s == 1 else self.join(b)
+        return (carry + low * other_high + high * partner) % self._order, product_low
+
+    def inv(self, a: Digits) -> Digits:
+        return self.split(invert(self.join(a), self.modulus))
+
+    def pow(self, base: Digits, exponent: int) -> Digits:
+        return self.split(powmod(self.join(base), exponent, self.modulus))
+
+    def contains(self, a: mpz) -> bool:
+        return bool(gcd(a, self._n) == 1)
+
+    def to_integers(self, a: Digits) -> tuple[int, ...]:
+        return (self.join(a),)
+
+    def from_integers(self, integers: Sequence[int]) -> Digits:
+        return self.split(super().from_integers(integers))
+
+    def table_entries(self, elements: list[Digits]) -> list[tuple[mpz, mpz]]:
+        inverses = invert_all([low for _, low in elements], self._order)
+        return [
+            (low, self._messages.log(high * inverse % self._order))
+            for (high, low), inverse in zip(elements, inverses, strict=True)
+        ]
+
+    def evaluate(self, rounds: Iterable[Sequence[tuple[mpz, mpz]]]) -> Digits:
+        modulus, product, exponent = self.modulus, mpz(1), 0
+        for entries in rounds:
+            product, exponent = product * product % modulus, 2 * exponent
+            for short, offset in entries:
+                product = product * short % modulus
+                exponent += offset
+        return self.split(product * self._messages.pow(exponent) % modulus)

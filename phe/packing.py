@@ -1,0 +1,62 @@
+"""Many values in one plaintext, as digits in base 2^slot_bits."""
+
+import secrets
+
+from phe.encoding import Encoding
+from phe.errors import CapacityError, UnsupportedOperationError
+from phe.math.power_log import join_slots, split_slots
+from phe.math.primes import centred
+from phe.math.strength import MARGIN_BITS
+from phe.schemes.base import Operation, Scheme
+
+# Room to sum a million values and multiply by a number of eight digits.
+DEFAULT_HEADROOM_BITS = 48
+
+
+def slots_per_cell(scheme: Scheme, slot_bits: int) -> int:
+    """How many slots fit, below the room that a sum's mask needs."""
+    if scheme.operation is not Operation.ADDITION or scheme.searches:
+        raise UnsupportedOperationError(
+            f"{scheme.title} cannot pack; use Paillier, Damgard-Jurik or Okamoto-Uchiyama"
+        )
+    slots = (scheme.capacity.bit_length() - MARGIN_BITS - 2) // slot_bits
+    if slots < 2:
+        raise UnsupportedOperationError(
+            f"this {scheme.title} key cannot pack two slots of {slot_bits} bits; declare a smaller "
+            "bound=, decimals= or headroom_bits=, or use a larger Paillier key"
+        )
+    return slots
+
+
+def pack(scheme: Scheme, messages: list[int], slot_bits: int) -> list[int]:
+    slots = slots_per_cell(scheme, slot_bits)
+    return [
+        join_slots(messages[at : at + slots], slot_bits) for at in range(0, len(messages), slots)
+    ]
+
+
+def unpack(scheme: Scheme, joined: list[int], slot_bits: int, count: int) -> list[int]:
+    slots = slots_per_cell(scheme, slot_bits)
+    return [
+        message
+        for at, plaintext in zip(range(0, count, slots), joined, strict=True)
+        for message in split_slots(plaintext, slot_bits, min(slots, count - at))
+    ]
+
+
+# Modulo 2^slot_bits - 1 a plaintext is the sum of its slots. A large random multiple of that
+# modulus leaves the sum alone and hides everything else.
+def sum_mask(scheme: Scheme, total: Encoding) -> int:
+    width = total.slot_bits
+    quotient_limit = total.bound << width * (slots_per_cell(scheme, width) - 2)
+    return secrets.randbelow((quotient_limit << MARGIN_BITS) + 1) * ((1 << width) - 1)
+
+
+def read_sum(scheme: Scheme, plaintext: int, total: Encoding) -> int:
+    width = total.slot_bits
+    if (
+        abs(plaintext)
+        > total.bound << width * (slots_per_cell(scheme, width) - 1) + MARGIN_BITS + 1
+    ):
+        raise CapacityError("the result lies outside its bound; the ciphertext is damaged")
+    return centred(plaintext, (1 << width) - 1)

@@ -1,0 +1,137 @@
+"""Reads plain numbers and arrays as exact ratios."""
+
+import math
+import numbers
+import operator
+from collections.abc import Sequence
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import gmpy2
+
+from phe.errors import Error, require
+
+Shape = tuple[int, ...]
+
+MAX_DIGITS = 20_000  # past every key's capacity, and cheap to work with
+MAX_VALUES = 50_000_000
+
+
+class Ratio(NamedTuple):
+    numerator: int
+    denominator: int
+    fractional: bool  # by its type: 2.0 is fractional
+    rounds: bool  # only floats may be rounded
+
+
+class Plain(NamedTuple):
+    """Numbers in row-major order. A single number has the shape ()."""
+
+    ratios: list[Ratio]
+    shape: Shape
+
+    @property
+    def fractional(self) -> bool:
+        return any(ratio.fractional for ratio in self.ratios)
+
+    def common_scale(self) -> int:
+        """A shared denominator. It is a power of ten where it can be, to show only the decimals."""
+        scale = _shared_denominator({ratio.denominator for ratio in self.ratios})
+        rest, twos = gmpy2.remove(scale, 2)
+        rest, fives = gmpy2.remove(rest, 5)
+        return int(rest * 10 ** max(twos, fives))
+
+    def scaled(self, scale: int) -> list[int]:
+        return [ratio.numerator * (scale // ratio.denominator) for ratio in self.ratios]
+
+    def reciprocals(self) -> tuple[list[int], int]:
+        """The numerators of 1/x, and their shared denominator."""
+        require(all(ratio.numerator for ratio in self.ratios), "cannot divide by zero")
+        scale = _shared_denominator({ratio.numerator for ratio in self.ratios})
+        return [ratio.denominator * (scale // ratio.numerator) for ratio in self.ratios], scale
+
+
+def _shared_denominator(denominators: set[int]) -> int:
+    shared = 1
+    for denominator in denominators:
+        shared = math.lcm(shared, denominator)
+        require(
+            shared.bit_length() <= 4 * MAX_DIGITS,
+            "these numbers have no small common denominator; multiply by floats instead",
+        )
+    return shared
+
+
+def describe_position(index: int, shape: Shape) -> str:
+    if not shape:
+        return "the value"
+    return f"the value at position {index if len(shape) == 1 else divmod(index, shape[1])}"
+
+
+def read_plain(values: Any) -> Plain:
+    if type(values) is int:
+        return Plain([Ratio(values, 1, False, False)], ())
+    items, shape = _flatten(values)
+    ratios = []
+    for index, item in enumerate(items):
+        try:
+            ratios.append(_ratio(item))
+        except Error as error:
+            raise Error(f"{describe_position(index, shape)} {error}") from None
+    return Plain(ratios, shape)
+
+
+def _ratio(number: Any) -> Ratio:
+    if type(number) is int:
+        return Ratio(number, 1, False, False)
+    if isinstance(number, float):
+        return _decimal_ratio(Decimal(float.__repr__(number)), rounds=True)
+    if isinstance(number, Decimal):
+        return _decimal_ratio(number, rounds=False)
+    kind = getattr(getattr(number, "dtype", None), "kind", None) if not _is_array(number) else None
+    if kind == "f":  # str gives the shortest form at the number's own precision
+        return _decimal_ratio(Decimal(str(number)), rounds=True)
+    if kind == "b":
+        return Ratio(int(number), 1, False, False)
+    if isinstance(number, numbers.Integral) and kind != "m":
+        return Ratio(operator.index(number), 1, False, False)
+    if isinstance(number, Fraction):
+        return Ratio(int(number.numerator), int(number.denominator), True, False)
+    raise Error(f"is a {type(number).__name__}, not a real number")
+
+
+def _decimal_ratio(number: Decimal, *, rounds: bool) -> Ratio:
+    require(number.is_finite(), "is NaN or infinite")
+    if not rounds:
+        _, digits, exponent = number.as_tuple()
+        require(len(digits) + abs(int(exponent)) <= MAX_DIGITS, f"has over {MAX_DIGITS} digits")
+    return Ratio(*number.as_integer_ratio(), True, rounds)
+
+
+def _is_array(values: Any) -> bool:
+    return isinstance(values, list | tuple | range) or getattr(values, "ndim", 0) > 0
+
+
+def _flatten(values: Any, depth: int = 0) -> tuple[Sequence[Any], Shape]:
+    """Items keep their own types: a shared dtype would round large integers and float32."""
+    if not _is_array(values):
+        return [values[()] if type(values).__name__ == "ndarray" else values], ()
+    require(depth + getattr(values, "ndim", 1) <= 2, "arrays have one or two dimensions")
+    require(len(values) <= MAX_VALUES, f"arrays hold at most {MAX_VALUES:,} values")
+    if hasattr(values, "columns") and hasattr(values, "iloc"):
+        columns = [_flatten(values.iloc[:, at], 1)[0] for at in range(values.shape[1])]
+        return [item for row in zip(*columns, strict=True) for item in row], tuple(values.shape)
+    if hasattr(values, "dtype"):
+        import numpy as np
+
+        require(not np.ma.is_masked(values), "the array has masked values; fill or drop them")
+        require(values.size <= MAX_VALUES, f"arrays hold at most {MAX_VALUES:,} values")
+        array = np.asarray(values)
+        native = array.dtype.kind in "iub" or array.dtype == np.float64
+        return array.ravel().tolist() if native else list(array.flat), array.shape
+    if not (len(values) and _is_array(values[0])):
+        return values, (len(values),)
+    rows = [_flatten(row, depth + 1) for row in values]
+    require(len({shape for _, shape in rows}) == 1, "the rows have different lengths")
+    return [item for items, _ in rows for item in items], (len(rows), *rows[0][1])

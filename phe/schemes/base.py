@@ -1,0 +1,154 @@
+"""What a scheme supplies: keys, how a message is embedded, its noise, and extraction."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from enum import StrEnum
+from typing import ClassVar, NamedTuple
+
+from gmpy2 import mpz
+
+from phe.errors import UnsupportedOperationError, require
+from phe.math.curves import Curve
+from phe.math.groups import Element, Group
+from phe.math.primes import is_prime
+from phe.math.strength import MAX_MODULUS_BITS, MIN_MODULUS_BITS, MODULUS_BITS, modulus_security
+
+# One encrypted number: a tuple of elements of one group.
+Cell = tuple[Element, ...]
+Fields = dict[str, mpz]
+
+
+class Operation(StrEnum):
+    """Spelt as in the paper's error messages."""
+
+    ADDITION = "addition"
+    MULTIPLICATION = "multiplication"
+    XOR = "exclusive or"
+
+
+class Request(NamedTuple):
+    """The arguments of `generate_key`."""
+
+    security: int | None
+    bits: int | None
+    curve: str | Curve | None
+    s: int | None
+
+    @property
+    def modulus_bits(self) -> int:
+        bits = MODULUS_BITS[self.security or 128] if self.bits is None else self.bits
+        require(
+            MIN_MODULUS_BITS <= bits <= MAX_MODULUS_BITS,
+            f"bits must be between {MIN_MODULUS_BITS} and {MAX_MODULUS_BITS}",
+        )
+        require(
+            modulus_security(bits) >= (self.security or 0),
+            f"{bits} bits do not give {self.security} bits of security",
+        )
+        return bits
+
+
+class Trapdoor(ABC):
+    """A scheme's private half."""
+
+    @abstractmethod
+    def extract(self, cells: Sequence[Cell], bound: int) -> list[int]:
+        """The signed message of each cell. The caller checks it against `bound`."""
+
+    def expect(self, count: int, bound: int) -> None:  # noqa: B027
+        """Prepare for `count` extractions."""
+
+    def at_level(self, level: int) -> "Trapdoor":
+        return self
+
+
+class Scheme(ABC):
+    """A scheme's public half. Its constructor checks the fields that it is given."""
+
+    title: ClassVar[str]
+    operation: ClassVar[Operation] = Operation.ADDITION
+    public_names: ClassVar[tuple[str, ...]]
+    private_names: ClassVar[tuple[str, ...]] = ("p", "q")
+    optional_names: ClassVar[tuple[str, ...]] = ()
+    options: ClassVar[tuple[str, ...]] = ()  # which of `curve` and `s` it takes
+    randomised: ClassVar[bool] = True
+    searches: ClassVar[bool] = False  # decrypts by searching for a small logarithm
+    smallest_message: ClassVar[int | None] = None
+    levels: ClassVar[int] = 1
+
+    group: Group
+    bits: int
+    security: int
+    capacity: int  # the largest magnitude that never wraps
+    plaintext_modulus: int | None = None  # where it is public and all of it decrypts
+
+    @classmethod
+    @abstractmethod
+    def generate(cls, request: Request) -> tuple[Fields, Fields]:
+        """New public and private fields."""
+
+    @abstractmethod
+    def __init__(self, fields: Fields) -> None: ...
+
+    @abstractmethod
+    def embed(self, message: int, parts: int) -> Cell:
+        """The message as a ciphertext without noise."""
+
+    @abstractmethod
+    def noise(self, parts: int, uniform: bool) -> Cell:
+        """A fresh encryption of nothing; `uniform` over the noise group, to hide a computation."""
+
+    @abstractmethod
+    def check_secret(self, fields: Fields) -> None:
+        """Raise unless private fields from outside belong to this public key."""
+
+    @abstractmethod
+    def trapdoor(self, fields: Fields) -> Trapdoor: ...
+
+    def parts(self, bound: int) -> int:
+        """How many group elements a cell has."""
+        return 1
+
+    def expect(self, count: int, uniform: bool) -> None:  # noqa: B027
+        """Prepare for `count` draws of noise."""
+
+    def at_level(self, level: int) -> "Scheme":
+        """The scheme that ciphertexts follow after `level - 1` pairings."""
+        return self
+
+    def multiply(self, first: Cell, second: Cell) -> Cell:
+        """The product, one level up, on an additive scheme."""
+        raise self.unsupported(Operation.MULTIPLICATION)
+
+    def unsupported(self, operation: str, hint: str = "") -> UnsupportedOperationError:
+        return UnsupportedOperationError(
+            f"{self.title} is not homomorphic with respect to the {operation}{hint}"
+        )
+
+    def combine(self, first: Cell, second: Cell) -> Cell:
+        return tuple(map(self.group.mul, first, second))
+
+
+class FactoringScheme(Scheme):
+    """A scheme whose secret is the factors of the field `n`."""
+
+    p_power = 1  # n = p^p_power * q
+
+    def __init__(self, fields: Fields) -> None:
+        self.n = fields["n"]
+        self.bits = self.n.bit_length()
+        # Other libraries' moduli fall a few bits short of their nominal length.
+        require(
+            MIN_MODULUS_BITS - 32 <= self.bits <= MAX_MODULUS_BITS,
+            f"the modulus must have between {MIN_MODULUS_BITS} and {MAX_MODULUS_BITS} bits",
+        )
+        require(all(self.n % small for small in (2, 3, 5, 7)), "the modulus has a small factor")
+        self.security = modulus_security(self.bits)
+
+    def check_secret(self, fields: Fields) -> None:
+        p, q = fields["p"], fields["q"]
+        require_match(p**self.p_power * q == self.n and p != q and is_prime(p) and is_prime(q))
+
+
+def require_match(condition: object) -> None:
+    require(condition, "the private key does not match its public key")

@@ -1,0 +1,236 @@
+"""Keys, ciphertexts and arrays as versioned JSON text. docs/file-format.md has the layout."""
+
+import hashlib
+import json
+import math
+import re
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from gmpy2 import mpz
+
+from phe.ciphertext import Encrypted, wrap
+from phe.encoding import MAX_SCALE_BITS, Encoding
+from phe.errors import Error, KeyMismatchError, require
+from phe.keys import PrivateKey, PublicKey
+from phe.packing import slots_per_cell
+from phe.plain import MAX_VALUES, Shape
+from phe.schemes import SCHEMES
+from phe.schemes.base import Cell, Fields, Operation
+from phe.work import in_chunks
+
+VERSION = 1
+MAX_BYTES = 1 << 30
+_MAX_SEPARATORS = 200  # a real document has under 50, and JSON costs memory by the item
+_MAX_KEY_FIELD_BITS = 150_000
+_HEX = re.compile("[0-9a-f]+")
+
+
+def dumps(item: PublicKey | PrivateKey | Encrypted) -> str:
+    """The text of a key, ciphertext or array. A private key's text is the secret itself."""
+    body: dict[str, Any]
+    if isinstance(item, PublicKey):
+        key, body = item, {"kind": "public-key", "public": _hex_fields(item.fields)}
+    elif isinstance(item, PrivateKey):
+        key = item.public_key
+        body = {
+            "kind": "private-key",
+            "public": _hex_fields(key.fields),
+            "private": _hex_fields(item.fields),
+        }
+    elif isinstance(item, Encrypted):
+        key, body = item.public_key, _encrypted_body(item)
+    else:
+        raise Error(f"cannot store a {type(item).__name__}; pass a key, a ciphertext or an array")
+    document = {
+        "format": "phe",
+        "version": VERSION,
+        "kind": body["kind"],
+        "scheme": key.scheme,
+        "fingerprint": key.fingerprint,
+    } | body
+    return json.dumps(document | {"checksum": checksum(document)}, indent=1)
+
+
+def checksum(document: dict[str, Any]) -> str:
+    """Catches accidents. It is no signature: whoever edits a file can recompute it."""
+    header = {name: value for name, value in document.items() if name not in ("checksum", "data")}
+    digest = hashlib.sha256(json.dumps(header, sort_keys=True, separators=(",", ":")).encode())
+    digest.update(str(document.get("data", "")).encode(errors="replace"))
+    return digest.hexdigest()
+
+
+def _hex_fields(fields: Fields) -> dict[str, str]:
+    return {name: f"{value:x}" for name, value in fields.items()}
+
+
+def _encrypted_body(item: Encrypted) -> dict[str, Any]:
+    encoding, group = item.encoding, item.scheme.group
+    digits = 2 * len(item.cells) * item.scheme.parts(encoding.bound) * group.element_bytes
+    require(
+        digits < MAX_BYTES - (1 << 16),
+        f"the array would pass the file limit of {MAX_BYTES:,} bytes; pack it or store slices",
+    )
+    data = b"".join(
+        integer.to_bytes(group.coordinate_bytes, "big")
+        for cell in item.exported_cells()
+        for element in cell
+        for integer in group.to_integers(element)
+    )
+    hexadecimal = {"scale": f"{encoding.scale:x}", "bound": f"{encoding.bound:x}"}
+    return {
+        "kind": "array" if item.shape else "ciphertext",
+        "encoding": encoding._asdict() | hexadecimal,
+        "shape": list(item.shape),
+        "data": data.hex(),
+    }
+
+
+def loads(text: str | bytes, key: PublicKey | PrivateKey | None = None) -> Any:
+    """What `dumps` wrote, fully checked. A ciphertext or array needs its key."""
+    require(key is None or isinstance(key, PublicKey | PrivateKey), "the second argument is a key")
+    document = _parse(text)
+    kind = _field(document, "kind", str)
+    if kind in ("ciphertext", "array"):
+        if key is None:
+            raise Error(f"this is an encrypted {kind}; pass its public key as the second argument")
+        return _read_encrypted(document, key if isinstance(key, PublicKey) else key.public_key)
+    require(kind in ("public-key", "private-key"), "the document is of an unknown kind")
+    return _read_key(document)
+
+
+def _parse(text: str | bytes) -> dict[str, Any]:
+    require(isinstance(text, str | bytes), "loads takes text; use phe.load for a path")
+    require(len(text) <= MAX_BYTES, f"the input is over the limit of {MAX_BYTES:,} bytes")
+    marks: Any = ",[{" if isinstance(text, str) else b",[{"
+    require(sum(map(text.count, marks)) <= _MAX_SEPARATORS, "this is not a phe document")
+    try:
+        document = json.loads(text)
+    except ValueError:
+        raise Error("this is not a phe document: it is not JSON, or it is cut short") from None
+    require(
+        isinstance(document, dict) and document.get("format") == "phe",
+        "this is not a phe document; for LightPHE's keys use phe.compat",
+    )
+    version = _field(document, "version", int)
+    require(version == VERSION, f"format {version} is not readable here; upgrade phe-carbon")
+    require(document.get("checksum") == checksum(document), "the document is damaged: bad checksum")
+    return dict(document)
+
+
+def _field(document: dict[str, Any], name: str, kind: type) -> Any:
+    require(type(document.get(name)) is kind, f"the field {name!r} is missing or of the wrong type")
+    return document[name]
+
+
+def _integer(document: dict[str, Any], name: str, max_bits: int) -> mpz:
+    digits = _field(document, name, str)
+    require(
+        4 * len(digits) <= max_bits + 3 and _HEX.fullmatch(digits),
+        f"the field {name!r} is not a hexadecimal number of at most {max_bits:,} bits",
+    )
+    return mpz(digits, 16)
+
+
+def _read_fields(
+    document: dict[str, Any], half: str, names: tuple[str, ...], optional: tuple[str, ...] = ()
+) -> Fields:
+    fields = _field(document, half, dict)
+    require(set(names) <= set(fields) <= {*names, *optional}, f"{half} fields must be {names}")
+    return {name: _integer(fields, name, _MAX_KEY_FIELD_BITS) for name in fields}
+
+
+def checked_keys(name: str, public: Fields, private: Fields | None) -> PublicKey | PrivateKey:
+    try:
+        key = PublicKey(name, public)
+        return key if private is None else PrivateKey(key, private)
+    except ZeroDivisionError:
+        raise Error("the key is invalid: one of its numbers has no inverse") from None
+
+
+def _read_key(document: dict[str, Any]) -> PublicKey | PrivateKey:
+    name = _field(document, "scheme", str)
+    require(name in SCHEMES, "the key is of an unknown scheme")
+    scheme, secret = SCHEMES[name], document["kind"] == "private-key"
+    key = checked_keys(
+        name,
+        _read_fields(document, "public", scheme.public_names, scheme.optional_names),
+        _read_fields(document, "private", scheme.private_names) if secret else None,
+    )
+    require(
+        key.fingerprint == document.get("fingerprint"), "the key does not match its fingerprint"
+    )
+    return key
+
+
+def _read_encoding(header: dict[str, Any], key: PublicKey) -> Encoding:
+    scheme = key.mathematics
+    encoding = Encoding(
+        *(int(_integer(header, name, 2 * MAX_SCALE_BITS)) for name in ("scale", "bound")),
+        *(_field(header, name, bool) for name in ("fractional", "modular")),
+        *(_field(header, name, int) for name in ("level", "slot_bits")),
+    )
+    require(
+        (encoding.scale == 1 or (encoding.scale > 1 and encoding.fractional))
+        and 1 <= encoding.level <= scheme.levels
+        and encoding.slot_bits >= 0
+        and not (encoding.modular and (encoding.slot_bits or not scheme.plaintext_modulus))
+        and not (encoding.fractional and scheme.operation is Operation.XOR),
+        f"the header is impossible for {scheme.title}",
+    )
+    if encoding.slot_bits:
+        slots_per_cell(scheme, encoding.slot_bits)
+    return encoding.checked(scheme)
+
+
+def _read_shape(document: dict[str, Any]) -> Shape:
+    shape = tuple(_field(document, "shape", list))
+    require(
+        len(shape) in ((1, 2) if document["kind"] == "array" else (0,))
+        and all(type(length) is int and length >= 0 for length in shape)
+        and math.prod(max(1, length) for length in shape) <= MAX_VALUES,
+        f"the shape is invalid, or over the limit of {MAX_VALUES:,} values",
+    )
+    return shape
+
+
+def _read_encrypted(document: dict[str, Any], key: PublicKey) -> Any:
+    if (document.get("scheme"), document.get("fingerprint")) != (key.scheme, key.fingerprint):
+        raise KeyMismatchError(f"wrong key: this was not encrypted under key {key.fingerprint[:8]}")
+    encoding = _read_encoding(_field(document, "encoding", dict), key)
+    shape, scheme = _read_shape(document), key.mathematics.at_level(encoding.level)
+    count = math.prod(shape)
+    if encoding.slot_bits:
+        count = -(-count // slots_per_cell(scheme, encoding.slot_bits))
+    cell_bytes = scheme.parts(encoding.bound) * scheme.group.element_bytes
+    try:
+        data = bytes.fromhex(_field(document, "data", str))
+    except ValueError:
+        raise Error("the field 'data' is not hexadecimal") from None
+    require(len(data) == count * cell_bytes, "the data's length does not fit its shape")
+    task = partial(_read_cells, data=data, cell_bytes=cell_bytes, level=encoding.level)
+    cells = in_chunks("checking", task, key, range(0, len(data), cell_bytes))
+    return wrap(key, encoding, shape, cells, fresh=True)
+
+
+def _read_cells(
+    key: PublicKey,
+    starts: Sequence[int],
+    upcoming: int,
+    *,
+    data: bytes,
+    cell_bytes: int,
+    level: int,
+) -> list[Cell]:
+    group = key.mathematics.at_level(level).group
+    size = group.coordinate_bytes
+
+    def element(start: int) -> Any:
+        offsets = range(start, start + group.element_bytes, size)
+        return group.from_integers([mpz.from_bytes(data[at : at + size]) for at in offsets])
+
+    return [
+        tuple(map(element, range(start, start + cell_bytes, group.element_bytes)))
+        for start in starts
+    ]

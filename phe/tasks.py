@@ -1,0 +1,63 @@
+"""The work on cells that `in_chunks` may send to another process."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from phe.math.multi_power import multi_power
+from phe.schemes.base import Cell
+
+if TYPE_CHECKING:
+    from phe.keys import PrivateKey, PublicKey
+
+
+def encrypt(key: "PublicKey", messages: Sequence[int], upcoming: int, *, parts: int) -> list[Cell]:
+    scheme = key.mathematics
+    if not scheme.randomised:
+        return [scheme.embed(message, parts) for message in messages]
+    scheme.expect(upcoming, uniform=False)
+    return [
+        scheme.combine(scheme.embed(message, parts), scheme.noise(parts, uniform=False))
+        for message in messages
+    ]
+
+
+def rerandomize(
+    key: "PublicKey", cells: Sequence[Cell], upcoming: int, *, level: int
+) -> list[Cell]:
+    scheme = key.mathematics.at_level(level)
+    scheme.expect(upcoming, uniform=True)
+    return [scheme.combine(cell, scheme.noise(len(cell), uniform=True)) for cell in cells]
+
+
+def extract(
+    key: "PrivateKey", cells: Sequence[Cell], upcoming: int, *, level: int, bound: int
+) -> list[int]:
+    return key.trapdoor.at_level(level).extract(cells, bound)
+
+
+def power(
+    key: "PublicKey", pairs: Sequence[tuple[Cell, int]], upcoming: int, *, level: int
+) -> list[Cell]:
+    raise_to = key.mathematics.at_level(level).group.pow
+    return [tuple([raise_to(element, exponent) for element in cell]) for cell, exponent in pairs]
+
+
+def multiply(key: "PublicKey", pairs: Sequence[tuple[Cell, Cell]], upcoming: int) -> list[Cell]:
+    return [key.mathematics.multiply(*pair) for pair in pairs]
+
+
+def weighted_sums(
+    key: "PublicKey",
+    terms: Sequence[tuple[Sequence[Cell], Sequence[int]]],
+    upcoming: int,
+    *,
+    level: int,
+) -> list[Cell]:
+    scheme = key.mathematics.at_level(level)
+    return [
+        tuple(
+            multi_power(scheme.group, [cell[part] for cell in cells], weights)
+            for part in range(scheme.parts(0))
+        )
+        for cells, weights in terms
+    ]
