@@ -191,9 +191,8 @@ class Encrypted:
         slot_bits = max(mine.slot_bits, theirs.slot_bits)
         if slot_bits:
             same_layout = (self.shape, mine.slot_bits) == (other.shape, theirs.slot_bits)
-            sum_and_number = not (
-                self.shape or other.shape or min(mine.slot_bits, theirs.slot_bits)
-            )
+            one_unpacked = 0 in (mine.slot_bits, theirs.slot_bits)
+            sum_and_number = one_unpacked and self.shape == other.shape == ()
             if not (same_layout or sum_and_number):
                 raise UnsupportedOperationError(
                     "packed data combines only with packed data of the same shape and slot width; "

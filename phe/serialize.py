@@ -167,9 +167,12 @@ def _read_key(document: dict[str, Any]) -> PublicKey | PrivateKey:
 def _read_encoding(header: dict[str, Any], key: PublicKey) -> Encoding:
     scheme = key.mathematics
     encoding = Encoding(
-        *(int(_integer(header, name, 2 * MAX_SCALE_BITS)) for name in ("scale", "bound")),
-        *(_field(header, name, bool) for name in ("fractional", "modular")),
-        *(_field(header, name, int) for name in ("level", "slot_bits")),
+        scale=int(_integer(header, "scale", MAX_SCALE_BITS)),
+        bound=int(_integer(header, "bound", _MAX_KEY_FIELD_BITS)),
+        fractional=_field(header, "fractional", bool),
+        modular=_field(header, "modular", bool),
+        level=_field(header, "level", int),
+        slot_bits=_field(header, "slot_bits", int),
     )
     require(
         (encoding.scale == 1 or (encoding.scale > 1 and encoding.fractional))

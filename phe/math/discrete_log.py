@@ -11,7 +11,7 @@ from phe.math.groups import Element, Group
 from phe.math.primes import Remainders
 
 WINDOW_BITS = 40
-_MIN_BABY_STEPS, _MAX_BABY_STEPS = 1 << 6, 1 << 19  # 55 to 70 MB when full
+_MIN_BABY_STEPS, MAX_BABY_STEPS = 1 << 6, 1 << 19  # 55 to 70 MB when full
 
 
 class SmallLog:
@@ -25,7 +25,7 @@ class SmallLog:
         self._powers = FixedBase(group, base, WINDOW_BITS, max_megabytes=2)
         self._baby_steps: dict[int, int] = {}
         self._stride = self._stride_back = group.identity  # base^±len(baby_steps)
-        self._max_steps = _MAX_BABY_STEPS
+        self._max_steps = MAX_BABY_STEPS
         self._giant_steps = 0
         self._lock = Lock()
 
