@@ -45,3 +45,24 @@ def need():
             )
 
     return need
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(text, name="input.csv", encoding="utf-8"):
+        (tmp_path / name).write_bytes(text.encode(encoding))
+        return tmp_path / name
+
+    return write
+
+
+@pytest.fixture
+def command(capsys):
+    """Runs `phe-carbon`, and gives its exit status and all that it printed."""
+    from phe_carbon.cli import main
+
+    def command(*arguments):
+        status = main(list(map(str, arguments)))
+        return status, "".join(capsys.readouterr())
+
+    return command

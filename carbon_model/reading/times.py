@@ -1,0 +1,165 @@
+"""Columns of dates and times, in their usual spellings and zones."""
+
+import re
+from datetime import timedelta, tzinfo
+from datetime import timezone as fixed_zone
+from zoneinfo import ZoneInfo
+
+import pandas as pd
+
+from carbon_model.reading.tables import Table, refuse_first
+
+_DATE = r"(?P<a>\d{1,4})(?P<mark>[./-]) ?(?P<b>\d{1,2})[./-] ?(?P<c>\d{1,4})\.?"
+_CLOCK = r"(?P<hour>\d{1,2}):(?P<minute>\d{1,2})(?::(?P<second>\d{1,2}(?:[.,]\d+)?))?"
+_ZONE = r"(?P<zone>z|utc|gmt|[+-]\d\d(?::?\d\d)?)"
+_STAMP = rf"^{_DATE}(?:[t, ]+{_CLOCK} ?(?P<half>[ap]m)?)? ?{_ZONE}?$"
+_MONTH_NAMES = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
+_MONTH = rf"({'|'.join(_MONTH_NAMES)})[a-z]*\.?"
+_TIME_HEADING = re.compile(r"\b(date ?time|time ?stamp|point time|time|from|start|hour)\b")
+
+
+def find_time_columns(header: list[str]) -> dict[str, int] | None:
+    """One column for both, or a date beside a time."""
+    dates = [at for at, cell in enumerate(header) if re.match(r"date\b(?! ?/? ?time)", cell)]
+    times = [at for at, cell in enumerate(header) if _TIME_HEADING.search(cell) and at not in dates]
+    if dates and times and re.match(r"time\b(?! ?stamp)", header[times[0]]):
+        return {"time": dates[0], "clock": times[0]}
+    return {"time": (times or dates)[0]} if times or dates else None
+
+
+def find_zone(name: str) -> tzinfo:
+    if offset := re.fullmatch(r"(?:UTC)?([+-])(\d\d?):?(\d\d)?", name, re.IGNORECASE):
+        shift = timedelta(hours=int(offset[2]), minutes=int(offset[3] or 0))
+        return fixed_zone(shift if offset[1] == "+" else -shift)
+    try:
+        return ZoneInfo("UTC" if name.upper() == "UTC" else name)
+    except (KeyError, ValueError, OSError):
+        raise ValueError(
+            f"unknown timezone {name!r}; use a name such as 'Europe/Berlin', or '+01:00'"
+        ) from None
+
+
+def table_times(table: Table, timezone: str | None, day_first: bool | None) -> pd.Series:
+    """The times in the columns that `find_time_columns` chose."""
+    text = table.cells["time"]
+    if "clock" in table.cells:
+        text = text + " " + table.cells["clock"]
+    if re.search(
+        r"\b(utc|gmt)\b(?! ?[+-])", table.headings["time"] + table.headings.get("clock", "")
+    ):
+        timezone = "UTC"
+    return parse_times(text, timezone, day_first)
+
+
+def parse_times(cells: pd.Series, timezone: str | None, day_first: bool | None) -> pd.Series:
+    """In UTC if the cells or `timezone` give a zone, and otherwise naive."""
+    text = cells.str.lower().str.strip().str.replace("[\u00a0\u202f]", " ", regex=True)
+    if text.str.fullmatch(r"\d+(?:[.,]\d+)?").all():
+        times = _from_numbers(cells, text.str.replace(",", ".").astype(float))
+    else:
+        times = _from_text(cells, text, day_first)
+    times = times.dt.as_unit("ns")
+    return (
+        times if times.dt.tz or timezone is None else _localise(cells, times, find_zone(timezone))
+    )
+
+
+def _from_numbers(cells: pd.Series, numbers: pd.Series) -> pd.Series:
+    for low, unit in ((1e9, "s"), (1e12, "ms")):
+        if numbers.between(low, 4 * low).all():
+            return pd.to_datetime(numbers, unit=unit, utc=True).dt.round("us")
+    refuse_first(cells, ~numbers.between(30_000, 80_000), "is not a date and time")
+    refuse_first(
+        cells,
+        numbers > 0,
+        "looks like a spreadsheet's day number; format the column as a date and time, and save "
+        "again",
+    )
+    return numbers
+
+
+def _number_months(text: pd.Series) -> pd.Series:
+    def rewrite(day: str, month: str, year: str) -> str:
+        return f"{year if len(year) == 4 else '20' + year}-{_MONTH_NAMES.index(month) + 1}-{day}"
+
+    text = text.str.replace(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ", "", regex=True)
+    day_month = rf"^(\d\d?)(?:st|nd|rd|th)?[ .-]+{_MONTH}[ ,-]+(\d{{4}}|\d\d)\b"
+    month_day = rf"^{_MONTH} (\d\d?)(?:st|nd|rd|th)?,? (\d{{4}})"
+    text = text.str.replace(day_month, lambda m: rewrite(m[1], m[2], m[3]), regex=True)
+    return text.str.replace(month_day, lambda m: rewrite(m[2], m[1], m[3]), regex=True)
+
+
+def _from_text(cells: pd.Series, text: pd.Series, day_first: bool | None) -> pd.Series:
+    if text.str.contains("[a-z]{3}").any():
+        text = _number_months(text)
+    parts = text.str.extract(_STAMP)
+    refuse_first(cells, parts["a"].isna(), "is not a date and time")
+    a, b, c = (parts[name].astype(int) for name in "abc")
+    year_first = parts["a"].str.len() == 4
+    if day_first is None:
+        day_first = _day_comes_first(cells, a[~year_first], b[~year_first], parts["mark"])
+    day, month = (a, b) if day_first else (b, a)
+    fields = {
+        "year": a.where(year_first, c.where(c > 99, c + 2000)),
+        "month": b.where(year_first, month),
+        "day": c.where(year_first, day),
+    }
+    hour, minute = (parts[name].astype(float).fillna(0) for name in ("hour", "minute"))
+    second = parts["second"].fillna("0").str.replace(",", ".").astype(float)
+    hour = hour.where(parts["half"].isna(), hour % 12 + 12 * (parts["half"] == "pm"))
+    dates = pd.to_datetime(pd.DataFrame(fields), errors="coerce")
+    impossible = (hour > 24) | (minute > 59) | (second >= 61) | ~fields["year"].between(1970, 2200)
+    refuse_first(cells, dates.isna() | impossible, "is not a possible date and time")
+    microseconds = ((hour * 3600 + minute * 60 + second) * 1e6).round().astype("int64")
+    times = dates + pd.to_timedelta(microseconds, unit="us")
+    if parts["zone"].isna().all():
+        return times
+    refuse_first(cells, parts["zone"].isna(), "has no UTC offset, though other rows have one")
+    offsets = {
+        zone: find_zone(zone if zone[0] in "+-" else "+0").utcoffset(None)
+        for zone in parts["zone"].unique()
+    }
+    return (times - pd.to_timedelta(parts["zone"].map(offsets))).dt.tz_localize("UTC")
+
+
+def _day_comes_first(cells: pd.Series, a: pd.Series, b: pd.Series, marks: pd.Series) -> bool:
+    if (a > 12).any() or (b > 12).any():
+        return bool((a > 12).any())
+    # No locale writes the month first with full stops.
+    refuse_first(
+        cells,
+        (a != b) & (marks[a.index] != "."),
+        "could have the day or the month first; pass day_first=True or day_first=False",
+    )
+    return True
+
+
+def _localise(cells: pd.Series, times: pd.Series, zone: tzinfo) -> pd.Series:
+    ordered = times[::-1] if times.iloc[0] > times.iloc[-1] else times
+    summer, winter = (
+        ordered.dt.tz_localize(zone, ambiguous=[is_summer] * len(ordered), nonexistent="NaT")
+        for is_summer in (True, False)
+    )
+    refuse_first(cells, summer.isna(), f"does not exist in {zone}, whose clocks skip that hour")
+    # In the hour that autumn repeats, the second pass starts where the clock steps back.
+    twice = summer != winter
+    days = ordered[twice].dt.date
+    stepped_back = (ordered[twice].groupby(days).diff() <= pd.Timedelta(0)).groupby(days)
+    refuse_first(
+        cells,
+        stepped_back.transform("sum") != 1,
+        f"happens twice in {zone}, and the file does not show which; use times with a UTC offset",
+    )
+    second_pass = (stepped_back.cumsum() > 0).reindex(ordered.index, fill_value=False)
+    return winter.where(second_pass, summer).dt.tz_convert("UTC").reindex(times.index)
+
+
+def index_by_time(values: pd.DataFrame, times: pd.Series, cells: pd.Series) -> pd.DataFrame:
+    """Sorted, without repeated rows. One time with two different values is an error."""
+    rows = values.assign(time=times).drop_duplicates()
+    refuse_first(
+        cells,
+        rows["time"].duplicated(),
+        "repeats a time with another value; the file mixes places, or its times lost their seconds",
+    )
+    return rows.set_index("time").sort_index()
