@@ -1,0 +1,23 @@
+# Run in the kit's folder: conda env create -f environment.yml (or the same with micromamba).
+name: phe-carbon
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - pip
+  - cryptography
+  - gmpy2
+  - ipywidgets
+  - jupyterlab
+  - numpy
+  - pandas
+  - papermill
+  - plotly
+  - scipy
+  # The programs that the companion studies time.
+  - openssl>=3.5
+  - nginx
+  - valkey-server
+  - pip:
+      - .[lab,lightphe,meters,post-quantum,lattice,servers,ml]

@@ -1,0 +1,5 @@
+import sys
+
+from phe_carbon.cli import main
+
+sys.exit(main())

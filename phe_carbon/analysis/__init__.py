@@ -1,0 +1,1 @@
+"""From results and published tables to answers. Nothing here measures or draws."""

@@ -1,0 +1,55 @@
+"""Measured watts from a calibration's rows."""
+
+import math
+
+import pandas as pd
+
+from carbon_model import POWER_SCOPES_W
+from phe_carbon.bench.statistics import half_width
+
+OVERALL = "overall"
+
+
+def calibration_table(rows: pd.DataFrame) -> pd.DataFrame:
+    """Mean watts, each with half of its 95% interval, for each configuration and overall."""
+    rows = rows[(rows["study"] == "calibration") & (rows["status"] == "ok")]
+    scopes = [scope for scope in ("package", "system", "gpu") if rows[f"{scope}_w"].notna().any()]
+    working = rows[rows["scheme"] != "idle"]
+    if not {"package", "system"} & set(scopes) or working.empty:
+        raise ValueError(
+            "these results hold no measured calibration; see `phe-carbon calibrate --help`"
+        )
+    main, idle = f"{scopes[0]}_w", rows[rows["scheme"] == "idle"]
+    groups = {
+        **dict(list(idle.groupby("operation", sort=False))),
+        **{
+            f"{a} {b}": group
+            for (a, b), group in working.groupby(["scheme", "variant"], sort=False)
+        },
+        OVERALL: working,
+    }
+
+    def estimate(watts: pd.Series) -> tuple[float, float]:
+        return watts.mean(), half_width(watts.std(), watts.count()) if watts.count() else math.nan
+
+    table = {}
+    idle_mean, idle_margin = estimate(idle[main])
+    for name, group in groups.items():
+        row = {"n": group[main].count()}
+        for scope in scopes:
+            row[f"{scope}_w"], row[f"{scope}_margin_w"] = estimate(group[f"{scope}_w"])
+        if not name.startswith("idle"):
+            row["above_idle_w"] = row[main] - idle_mean
+            row["above_idle_margin_w"] = math.hypot(estimate(group[main])[1], idle_margin)
+            row["ratio_150_w"] = POWER_SCOPES_W["server"] / row[main]
+        table[name] = row
+    return pd.DataFrame.from_dict(table, orient="index")
+
+
+def measured_power_scopes(rows: pd.DataFrame) -> dict[str, float]:
+    overall = calibration_table(rows).loc[OVERALL]
+    return {
+        f"measured-{scope.replace('_', '-')}": float(overall[f"{scope}_w"])
+        for scope in ("above_idle", "package", "system")
+        if overall.get(f"{scope}_w", 0) > 0
+    }

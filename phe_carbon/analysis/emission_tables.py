@@ -1,0 +1,34 @@
+"""The paper's emission tables, recomputed."""
+
+import pandas as pd
+
+import carbon_model as cm
+from phe_carbon.analysis.sources import published
+
+# Each printed column, and its decimals.
+CELLS = {"energy_wh": 6, "scope1_mg": 2, "scope2_mg": 2, "scope3_mg": 2, "total_mg": 2}
+_DURATION_ROUNDING_SECONDS = 0.00005
+
+
+def emissions(
+    timings: pd.DataFrame, watts: float = 150, scope3_ratio: float = 0.35
+) -> pd.DataFrame:
+    """Adds `CELLS` to rows that have `data_centre`, `operation` and `seconds`."""
+    sites = pd.DataFrame({name: vars(site) for name, site in cm.DATA_CENTRES.items()}).T
+    site = cm.Site(*sites.loc[timings["data_centre"]].to_numpy().T)
+    utilization = timings["operation"].map(cm.UTILIZATION)
+    result = cm.footprint(timings["seconds"], watts, utilization, site, scope3_ratio=scope3_ratio)
+    return timings.assign(**{name: getattr(result, name) for name in CELLS})
+
+
+def cells_within_rounding() -> pd.DataFrame:
+    """For each cell of Tables 16 and 17: can some duration that rounds as printed give it?"""
+    table = published("table16-17-emissions")
+    low, high = (
+        emissions(table.assign(seconds=(table["duration_s"] + shift).clip(lower=0)))
+        for shift in (-_DURATION_ROUNDING_SECONDS, _DURATION_ROUNDING_SECONDS)
+    )
+    half_digit = {name: 0.5001 * 10**-decimals for name, decimals in CELLS.items()}
+    return pd.DataFrame(
+        {n: table[n].between(low[n] - half, high[n] + half) for n, half in half_digit.items()}
+    )

@@ -1,0 +1,1 @@
+"""The harness. It times any case and knows no scheme."""

@@ -1,0 +1,58 @@
+"""Describes the machine, and says nothing of who owns it."""
+
+import os
+import platform
+import re
+import shutil
+import subprocess
+from contextlib import suppress
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+
+def cpu_name() -> str:
+    with suppress(OSError, TypeError):
+        found = re.search(
+            r"^(?:model name|Model)\s*: (.+)", Path("/proc/cpuinfo").read_text(), re.M
+        )
+        return found[1].strip()  # type: ignore[index]
+    return platform.processor() or platform.machine()
+
+
+def in_colab() -> bool:
+    return "COLAB_RELEASE_TAG" in os.environ
+
+
+def runtime_name() -> str:
+    """One of the paper's Table 14 labels, or 'local'."""
+    if not in_colab():
+        return "local"
+    if os.environ.get("TPU_ACCELERATOR_TYPE") or os.environ.get("COLAB_TPU_ADDR"):
+        return "Colab-TPU"
+    if shutil.which("nvidia-smi"):
+        listing = subprocess.run(["nvidia-smi", "-L"], capture_output=True, text=True).stdout
+        if listing.startswith("GPU"):
+            model = re.search(r"\b([A-Z]\d{1,3})\b", listing.partition("(")[0])
+            return f"Colab-{model[1] if model else 'GPU'}"
+    return "Colab-CPU"
+
+
+def describe_machine(environment: str | None = None) -> dict[str, Any]:
+    return {
+        "environment": environment or runtime_name(),
+        "cpu": cpu_name(),
+        "cores": os.cpu_count(),
+        "memory_gb": round(psutil.virtual_memory().total / 2**30),
+        "os": f"{platform.system()} {platform.machine()}",
+        "kit": metadata.version("phe-carbon"),
+    }
+
+
+def without_paths(text: str) -> str:
+    """An error message fit for a shared file."""
+    return re.sub(r"(?<![\w.])(?:[A-Za-z]:\\|~?/)[^'\"\n:)]+", "<path>", " ".join(text.split()))[
+        :300
+    ]

@@ -1,0 +1,174 @@
+"""Turns cases into rows."""
+
+import json
+import math
+import platform
+import random
+import time
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import ExitStack
+from datetime import UTC, datetime
+from typing import Any
+
+from phe_carbon.bench.cases import Case, Fixture, Plan
+from phe_carbon.bench.hosts import LocalHost, ProcessHost
+from phe_carbon.bench.machine import without_paths
+from phe_carbon.bench.metering import Meter, measured_energy, modelled_energy
+from phe_carbon.bench.worker import Message
+
+Row = dict[str, Any]
+Step = tuple[int, int]  # a case's position, and a repetition
+
+BUDGET_USED = "the case's time budget is used"
+_LEAST_SET_UP_SECONDS = 120
+
+
+class _StoppedError(Exception):
+    """Carries a worker's reply that has a status."""
+
+
+def schedule(cases: Sequence[Case], plan: Plan, done: Collection[Step] = ()) -> list[Step]:
+    steps = [
+        (at, repetition)
+        for at, case in enumerate(cases)
+        for repetition in range(1, min(plan.repetitions, case.repetitions or plan.repetitions) + 1)
+        if (at, repetition) not in done
+    ]
+    if plan.order == "shuffled":
+        # Cases take turns at random, and each still counts its repetitions upwards.
+        turns = [at for at, _ in steps]
+        random.Random(0).shuffle(turns)
+        queues = {at: iter([r for a, r in steps if a == at]) for at in set(turns)}
+        steps = [(at, next(queues[at])) for at in turns]
+    return steps
+
+
+class Runner:
+    def __init__(self, cases: Sequence[Case], plan: Plan, meters: Sequence[Meter] = ()) -> None:
+        self._cases, self._plan, self._meters = cases, plan, meters
+        resolutions = [2 * meter.shortest_window_seconds for meter in meters]
+        self._window_seconds = max([plan.window_seconds, *resolutions])
+        self._hosts: dict[Fixture | None, tuple[LocalHost | ProcessHost, Message]] = {}
+        self._broken: dict[Fixture | None, Message] = {}
+        self._loops: dict[int, int] = {}
+        self._spent_seconds: dict[int, float] = {}
+
+    def rows(self, steps: Sequence[Step]) -> Iterator[Row | None]:
+        """One item for each step: its row, or None if its case has already ended."""
+        pending = Counter(self._cases[at].fixture for at, _ in steps)
+        ended: set[int] = set()
+        try:
+            for at, repetition in steps:
+                case, row = self._cases[at], None
+                if at not in ended:
+                    row = self._row(at) | case.label | {"repetition": repetition}
+                    if row["status"] != "ok":
+                        ended.add(at)
+                pending[case.fixture] -= 1
+                if not pending[case.fixture]:
+                    self._close(case.fixture)
+                yield row
+        finally:
+            for fixture in list(self._hosts):
+                self._close(fixture)
+
+    def _close(self, fixture: Fixture | None) -> None:
+        if fixture in self._hosts:
+            self._hosts.pop(fixture)[0].close()
+
+    def _row(self, at: int) -> Row:
+        case, plan = self._cases[at], self._plan
+        method = {
+            "order": plan.order,
+            "budget_seconds": plan.budget_seconds,
+            "timeout_seconds": plan.timeout_seconds * case.patience,
+        }
+        if self._spent_seconds.get(at, 0) >= plan.budget_seconds:
+            return method | {"status": "timeout", "detail": BUDGET_USED}
+        try:
+            versions = self._open(case)
+            start = time.perf_counter()
+            row = self._measure(at)
+        except _StoppedError as stopped:
+            self._close(case.fixture)
+            reply = stopped.args[0]
+            remedy = (
+                case.fixture.remedy if case.fixture and reply["status"] == "unavailable" else ""
+            )
+            detail = "; ".join(filter(None, (without_paths(reply["detail"]), remedy)))
+            return method | reply | {"detail": detail}
+        self._spent_seconds[at] = self._spent_seconds.get(at, 0) + time.perf_counter() - start
+        return method | versions | row | {"status": "ok"}
+
+    def _open(self, case: Case) -> Message:
+        """The fixture's library versions, once its worker is up."""
+        fixture = case.fixture
+        if fixture in self._broken:
+            raise _StoppedError(self._broken[fixture])
+        if fixture not in self._hosts:
+            if fixture is None:
+                self._hosts[fixture] = LocalHost(), {"python": platform.python_version()}
+            else:
+                self._hosts[fixture] = ProcessHost(fixture), {}
+                try:
+                    built = self._ask(
+                        case, "build", target=fixture.target, arguments=fixture.arguments
+                    )
+                except _StoppedError as stopped:
+                    self._broken[fixture] = stopped.args[0]
+                    raise
+                self._hosts[fixture][1].update(built)
+        return self._hosts[fixture][1]
+
+    def _ask(self, case: Case, step: str, **request: Any) -> Message:
+        limit = self._plan.timeout_seconds * case.patience
+        if step == "run":
+            limit = max(limit, 10 * self._window_seconds) * (case.loops or 1)
+        else:
+            limit = max(2 * limit, _LEAST_SET_UP_SECONDS)
+        reply = self._hosts[case.fixture][0].ask(step, min(limit, 1e6), **request)
+        if "status" in reply:
+            raise _StoppedError(reply)
+        return reply
+
+    def _measure(self, at: int) -> Row:
+        case = self._cases[at]
+        repeatable = self._ask(case, "set_up", method=case.set_up, options=case.options)[
+            "repeatable"
+        ]
+        loops = case.loops or self._loops.get(at, 1)
+        while True:
+            row = self._metered_run(case, loops)
+            window = row["seconds"] * loops
+            # Once calibrated, every repetition is kept: redoing the short ones would trim them.
+            if case.loops or at in self._loops or not repeatable or window >= self._window_seconds:
+                break
+            loops = math.ceil(1.2 * self._window_seconds / max(row["seconds"], 1e-8))
+        self._loops[at] = loops
+        facts = self._ask(case, "check")["facts"]
+        columns = {name: facts.pop(name, None) for name in ("bits", "bytes")}
+        started_at = datetime.fromtimestamp(row["started_at"], UTC).isoformat(
+            timespec="microseconds"
+        )
+        metrics = json.dumps(facts) if facts else ""
+        return row | columns | {"loops": loops, "started_at": started_at, "metrics": metrics}
+
+    def _metered_run(self, case: Case, loops: int) -> Row:
+        readings: list[tuple[Meter, dict[str, float]]] = []
+        with ExitStack() as running:
+            for meter in self._meters:
+                meter.start(case.label, loops)
+                running.callback(lambda m: readings.append((m, m.stop())), meter)
+            row = self._ask(case, "run", loops=loops)
+        energy = modelled_energy(row["cpu_seconds"])
+        watts: dict[str, float] = {}
+        for meter, reading in readings:
+            if row["seconds"] * loops < meter.shortest_window_seconds:
+                reading = {}
+            watts |= reading
+            if meter.gives_joules and (
+                energy["energy_source"] == "modelled" or not energy["joules"]
+            ):
+                energy = measured_energy(meter.source, reading, row["seconds"])
+        return row | watts | energy

@@ -1,0 +1,25 @@
+import shutil
+import subprocess
+import sys
+from argparse import Namespace
+from importlib.util import find_spec
+
+from phe_carbon.paths import NOTEBOOKS
+
+
+def run(options: Namespace) -> int:
+    options.folder.mkdir(parents=True, exist_ok=True)
+    # A notebook that is already there may hold the user's work.
+    missing = [
+        path for path in NOTEBOOKS.glob("*.ipynb") if not (options.folder / path.name).exists()
+    ]
+    for path in missing:
+        shutil.copyfile(path, options.folder / path.name)
+    print(f"Copied {len(missing)} notebooks to {options.folder}", flush=True)
+    if options.copy_only:
+        return 0
+    if not find_spec("jupyterlab"):
+        raise ValueError("JupyterLab is not installed; run: pip install jupyterlab")
+    return subprocess.call(
+        [sys.executable, "-m", "jupyterlab", "--ip=127.0.0.1", "00-start.ipynb"], cwd=options.folder
+    )

@@ -1,0 +1,27 @@
+from argparse import Namespace
+
+import pandas as pd
+
+import carbon_model as cm
+from phe_carbon.views.tables import to_text
+
+
+def run(options: Namespace) -> int:
+    places = [
+        p for p in cm.all_places() if options.text.lower() in f"{p.code} {p.name} {p.kind}".lower()
+    ]
+    rows = [
+        (
+            p.code,
+            p.name,
+            p.site.grid_g_per_kwh,
+            p.site.pue,
+            p.basis,
+            str(p.year or "not stated"),
+            p.source,
+        )
+        for p in places or [cm.find_place(options.text)]
+    ]
+    table = pd.DataFrame(rows, columns=["code", "name", "g/kWh", "PUE", "basis", "year", "source"])
+    print(to_text(table.sort_values(["basis", "g/kWh"])))
+    return 0

@@ -1,0 +1,38 @@
+from argparse import Namespace
+
+import pandas as pd
+
+from carbon_model.reference import look_up
+from phe_carbon.analysis.timings import speedups
+from phe_carbon.bench.results import read_results
+from phe_carbon.bench.statistics import summarize
+from phe_carbon.views.tables import to_csv, to_latex, to_text
+
+_SECONDS = ("mean", "median", "std", "ci_low", "ci_high", "at_least")
+
+
+def run(options: Namespace) -> int:
+    rows = pd.concat(map(read_results, options.files), ignore_index=True).drop_duplicates()
+    # Several machines may all be called "local".
+    if (rows.groupby("environment")["cpu"].nunique() > 1).any():
+        rows["environment"] += ", " + rows["cpu"]
+    if options.against:
+        names = {name: name for name in rows["implementation"]}
+        table = speedups(rows, look_up("implementation", options.against, names))
+    else:
+        table = summarize(rows).drop(columns=["bytes", "peak_memory_mb", "min", "max"])
+        table = table.rename(columns={name: f"{name}_s" for name in _SECONDS})
+    if options.format != "csv":
+        constant = [
+            n
+            for n in ("environment", "study", "variant", "size", "security")
+            if table[n].nunique() <= 1
+        ]
+        table = table.drop(columns=constant).dropna(axis=1, how="all")
+    print({"table": to_text, "csv": to_csv, "latex": to_latex}[options.format](table).rstrip("\n"))
+    if options.figure:
+        from phe_carbon.views.export import save_figure
+        from phe_carbon.views.timing import timing_chart
+
+        save_figure(timing_chart(rows), options.figure)
+    return 0

@@ -1,0 +1,49 @@
+"""The post-quantum paper's two kinds of file: one for each run, and a summary of all."""
+
+import csv
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from carbon_model.reading.numbers import parse_numbers
+from carbon_model.reading.tables import FilePath, read_table, tidy
+from phe_carbon.bench.results import as_text
+
+RUN_HEADER = (
+    "Timestamp,Iterations,Algorithm,Experiment_ID,Sample_Period,Joules,"
+    "Volt,Current,Power,Resistance,G0_mAh,G1_mAh,Temp,D_plus,D_minus"
+)
+SUMMARY_HEADER = (
+    "Timestamp,Iterations,Algorithm,ExperimentID,Total J Expended,Duration,J/1000 keygens,"
+    "secs/1000 keygens"
+)
+SUMMARY_NAME = "all-results.csv"
+_SUMMARY_COLUMNS = {"iterations": 1, "algorithm": 2, "joules": 4, "seconds": 5}
+
+
+def append_row(path: Path, header: str, row: Sequence[Any]) -> None:
+    with path.open("a", encoding="utf-8", newline="") as file:
+        if not file.tell():
+            file.write(header + "\n")
+        csv.writer(file, lineterminator="\n").writerow(map(as_text, row))
+
+
+def read_collector_summary(path: FilePath) -> pd.DataFrame:
+    """`algorithm`, `iterations`, `joules` and `seconds` of each run. The header may be missing."""
+    names = [tidy(name) for name in SUMMARY_HEADER.split(",")]
+
+    def find_columns(row: list[str]) -> dict[str, int] | None:
+        if all(names[at] in row for at in _SUMMARY_COLUMNS.values()):
+            return {name: row.index(names[at]) for name, at in _SUMMARY_COLUMNS.items()}
+        is_run = len(row) >= len(names) and row[0][:1].isdigit() and row[1].isdigit()
+        return _SUMMARY_COLUMNS if is_run else None
+
+    table = read_table(path, find_columns, "the collector's summary columns", header_optional=True)
+    runs = table.cells.assign(algorithm=table.cells["algorithm"].str.removeprefix("'"))
+    runs["iterations"] = runs["iterations"].str.replace(r"[.,](?=\d{3}\b)", "", regex=True)
+    numbers = {
+        name: parse_numbers(runs[name], table.separator) for name in runs if name != "algorithm"
+    }
+    return runs.assign(**numbers).reset_index(drop=True)

@@ -1,0 +1,72 @@
+"""Finds a notebook's rows: in the user's files, by measuring now, or in the committed runs."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from phe_carbon.analysis.sources import committed_run, one_machine, provenance
+from phe_carbon.bench.results import read_results
+from phe_carbon.measuring import benchmark
+
+# The variability study is about its 30 repetitions, in both orders, whatever the profile.
+_PASSES: dict[str, list[dict[str, Any]]] = {
+    "variability": [
+        {"order": order, "repetitions": 30, "budget_seconds": 120, "timeout_seconds": 60}
+        for order in ("sequential", "shuffled")
+    ]
+}
+
+
+def measure_for_notebook(
+    study: str, profile: str, runs_dir: Path, progress: bool = True
+) -> pd.DataFrame:
+    out = runs_dir / f"{study}.csv"
+    passes = _PASSES.get(study, [{}])
+    return pd.concat(
+        [benchmark(study, out, profile=profile, progress=progress, **plan) for plan in passes],
+        ignore_index=True,
+    )
+
+
+def load_rows(
+    study: str, settings: dict[str, Any], *, many_machines: bool = False, fresh: bool = True
+) -> tuple[pd.DataFrame, list[str], pd.DataFrame]:
+    """The rows, notes on their origin, and a table of their machines.
+
+    With `fresh` false, the study is only background to this notebook, and is not measured.
+    """
+    parts, origins = [], []
+    if settings.get("results"):
+        given = pd.concat(map(read_results, settings["results"]), ignore_index=True)
+        if (given["study"] == study).any():
+            parts.append(given[given["study"] == study])
+            origins.append("read from your files")
+    if settings.get("measure") and fresh and (many_machines or not parts):
+        parts.append(measure_for_notebook(study, settings["profile"], Path(settings["runs_dir"])))
+        origins.append(f"measured on this machine ({settings['profile']} profile)")
+    if not parts:
+        parts, origins = [committed_run(study)], ["from the kit's committed run"]
+    rows = pd.concat(parts, ignore_index=True).drop_duplicates()
+    rows = rows if many_machines else one_machine(rows)
+    notes = [f"Measured timings of the study `{study}`, {' and '.join(origins)}:"]
+    problems = rows[rows["status"].isin(["unavailable", "failed"])].drop_duplicates(
+        ["implementation", "detail"]
+    )
+    notes += [f"{row.implementation}: {row.status} ({row.detail})" for row in problems.itertuples()]
+
+    # The main study's ratios must come from one machine. A companion's page would be empty instead.
+    if study not in ("phe", "variability"):
+        committed = committed_run(study)
+        absent = ~committed["implementation"].isin(
+            rows.loc[rows["status"] == "ok", "implementation"]
+        )
+        if names := sorted(set(committed.loc[absent, "implementation"])):
+            rows = pd.concat(
+                [rows[~rows["implementation"].isin(names)], committed[absent]], ignore_index=True
+            )
+            notes.append(
+                "Taken from the committed run, so not comparable with your own times: "
+                f"{', '.join(names)}"
+            )
+    return rows, notes, provenance(rows)

@@ -1,0 +1,41 @@
+"""`phe` at work: array operations, files, each curve form, a payroll, and two cores."""
+
+from collections.abc import Iterator
+
+from phe_carbon.bench.cases import Case
+from phe_carbon.studies.building import OURS, case_maker, fixture, key_arguments
+
+_OPERATIONS = (
+    "encrypt_array",
+    "decrypt_array",
+    "combine_arrays",
+    "scale",
+    "sum",
+    "rerandomize",
+    "save",
+    "load",
+)
+
+
+def cases(full: bool) -> Iterator[Case]:
+    label = {"study": "arrays", "implementation": OURS, "security": 128}
+    for scheme in ("paillier", "okamoto-uchiyama", "ec-elgamal"):
+        arrays = fixture("our_arrays:OurArrays", **key_arguments(scheme, 128))
+        case = case_maker(arrays, scheme=scheme, repetitions=3, **label)
+        yield from (case(operation, 1000 if full else 20) for operation in _OPERATIONS)
+        if scheme == "paillier":
+            yield from (
+                case("payroll", size) for size in ((10**4, 10**5, 10**6) if full else (500,))
+            )
+            for workers in (1, 2):
+                options = {"workers": workers}
+                yield case(
+                    "parallel_encrypt",
+                    30_000 if full else 100,
+                    options=options,
+                    variant=f"{workers} workers",
+                )
+    for curve in ("P-256", "Ed25519", "K-283") if full else ("P-256",):
+        ours = fixture("ours:Ours", scheme="ec-elgamal", curve=curve)
+        case = case_maker(ours, scheme="ec-elgamal", variant=curve, repetitions=5, **label)
+        yield from map(case, ("encrypt", "operation", "decrypt"))

@@ -1,0 +1,41 @@
+"""`phe` beside the other libraries at 128 bits, each in its own environment."""
+
+from collections.abc import Iterator
+
+from phe_carbon.bench.cases import Case
+from phe_carbon.studies.building import OURS, PAPER_SCHEMES, case_maker, fixture, key_arguments
+
+_LIBRARIES = {
+    OURS: ("our_arrays:OurArrays", PAPER_SCHEMES),
+    "heu": ("peers:Heu", ("paillier", "ec-elgamal")),
+    "python-paillier": ("peers:PythonPaillier", ("paillier",)),
+    "pypaillier": ("peers:PyPaillier", ("paillier",)),
+    "lightphe": ("light_phe:LightPhe", PAPER_SCHEMES),
+}
+
+
+def cases(full: bool) -> Iterator[Case]:
+    size, packed_size = (1000, 100_000) if full else (50, 200)
+    for scheme in PAPER_SCHEMES if full else ("paillier", "ec-elgamal"):
+        for name, (target, schemes) in _LIBRARIES.items():
+            if scheme not in schemes:
+                continue
+            library = fixture(target, None if name == OURS else name, **key_arguments(scheme, 128))
+            case = case_maker(
+                library, study="peers", implementation=name, scheme=scheme, security=128
+            )
+            yield from map(case, ("encrypt", "decrypt"))
+            if scheme not in ("paillier", "ec-elgamal"):
+                continue
+            yield from map(case, ("operation", "keygen", "first_use"))
+            if name == OURS:
+                yield case("tables")
+            if name == "lightphe":  # its arrays are loops over the calls above
+                continue
+            if name != "python-paillier":  # likewise
+                yield case("encrypt_array", size)
+            yield case("decrypt_array", size)
+            if scheme == "paillier":
+                yield case("dot", size)
+                if name in (OURS, "heu"):
+                    yield case("packed_sum", packed_size, patience=4)

@@ -1,0 +1,1 @@
+"""Figures, tables, widgets and the report. Data in, picture out."""

@@ -1,0 +1,144 @@
+"""Tables as HTML, text, CSV and LaTeX. In each, a label stays text."""
+
+import html
+import math
+from numbers import Real
+from typing import Any
+
+import pandas as pd
+
+from phe_carbon.bench.results import as_text
+from phe_carbon.views.theme import display_name
+
+_LATEX = str.maketrans(
+    {character: f"\\{character}" for character in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "[": "{[}",
+        "*": "{*}",
+        "\n": " ",
+    }
+    | {
+        "–": "--",
+        "×": r"$\times$",
+        "µ": r"$\mu$",
+        "₂": "$_2$",
+        "±": r"$\pm$",
+        "≥": r"$\geq$",
+        "✓": "yes",
+    }
+)
+
+
+def number(value: float, digits: int = 3) -> str:
+    """About `digits` significant digits, without an exponent where that reads well."""
+    if value == 0 or not math.isfinite(value) or not 1e-4 <= abs(value) < 1e12:
+        return f"{value:.{digits}g}"
+    if abs(value) >= 10 ** (digits - 1):
+        return f"{value:,.0f}"
+    return f"{value:.{digits}g}"
+
+
+def duration(seconds: float) -> str:
+    unit, size = next(
+        (pair for pair in (("s", 1), ("ms", 1e-3)) if seconds >= pair[1]), ("µs", 1e-6)
+    )
+    return f"{number(seconds / size)} {unit}"
+
+
+def _text(value: Any) -> str:
+    if pd.isna(value):
+        return "–"
+    if pd.api.types.is_bool(value):
+        return "✓" if value else "–"
+    return number(float(value)) if isinstance(value, Real) else display_name(value)
+
+
+def flattened(table: pd.DataFrame) -> pd.DataFrame:
+    """One row of headings, with a meaningful index as ordinary columns."""
+    if table.columns.nlevels > 1:
+        table = table.set_axis(
+            [", ".join(map(display_name, parts)) for parts in table.columns], axis=1
+        )
+    if table.index.nlevels == 1 and table.index.name is None:
+        if pd.api.types.is_integer_dtype(table.index):
+            return table
+        table = table.rename_axis(" ")
+    return table.reset_index()
+
+
+def _cells(table: pd.DataFrame) -> tuple[list[str], list[bool], list[list[str]]]:
+    table = flattened(table)
+    numeric = [pd.api.types.is_numeric_dtype(kind) for kind in table.dtypes]
+    rows = [list(map(_text, row)) for row in table.itertuples(index=False)]
+    return (
+        [display_name(name) if name != "operation" else name for name in table.columns],
+        numeric,
+        rows,
+    )
+
+
+def to_html(table: pd.DataFrame) -> str:
+    headings, numeric, rows = _cells(table)
+
+    def line(tag: str, cells: list[str]) -> str:
+        styled = (
+            f'<{tag} style="text-align:{"right" if right else "left"};padding:2px 9px">'
+            f"{html.escape(cell)}</{tag}>"
+            for cell, right in zip(cells, numeric, strict=True)
+        )
+        return f"<tr>{''.join(styled)}</tr>"
+
+    body = "".join(line("td", row) for row in rows)
+    classes = "dataframe tex2jax_ignore mathjax_ignore"
+    return (
+        f'<table class="{classes}"><thead>{line("th", headings)}</thead><tbody>{body}</tbody>'
+        "</table>"
+    )
+
+
+def to_text(table: pd.DataFrame) -> str:
+    headings, numeric, rows = _cells(table)
+    lines = [["".join(filter(str.isprintable, cell)) for cell in row] for row in (headings, *rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    return "\n".join(
+        "  ".join(
+            (cell.rjust if right else cell.ljust)(width)
+            for cell, width, right in zip(row, widths, numeric, strict=True)
+        ).rstrip()
+        for row in lines
+    )
+
+
+def to_latex(table: pd.DataFrame) -> str:
+    """A `tabular` for the booktabs package."""
+    headings, numeric, rows = _cells(table)
+    head, *body = (
+        " & ".join(cell.translate(_LATEX) for cell in row) + r" \\" for row in (headings, *rows)
+    )
+    columns = "".join("r" if right else "l" for right in numeric)
+    return "\n".join(
+        [
+            rf"\begin{{tabular}}{{{columns}}}",
+            r"\toprule",
+            head,
+            r"\midrule",
+            *body,
+            r"\bottomrule",
+            r"\end{tabular}",
+            "",
+        ]
+    )
+
+
+def to_csv(table: pd.DataFrame) -> str:
+    """Unrounded."""
+    return (
+        flattened(table)
+        .map(as_text)
+        .rename(columns=as_text)
+        .to_csv(index=False, lineterminator="\n")
+    )

@@ -1,0 +1,156 @@
+"""The trials that every PHE library goes through. An adapter supplies the library's own calls."""
+
+import operator
+import random
+from abc import ABC, abstractmethod
+from functools import cached_property
+from typing import Any
+
+from phe_carbon.bench.trial import Trial
+
+PLAINTEXT_BITS = 18
+_OPERATORS = {"rsa": operator.mul, "elgamal": operator.mul, "goldwasser-micali": operator.xor}
+
+
+class Library(ABC):
+    def __init__(self, scheme: str, bits: int | None = None, curve: str | None = None) -> None:
+        self.scheme, self.bits, self.curve = scheme, bits, curve
+        self.operator = _OPERATORS.get(scheme, operator.add)
+        self._random = random.Random(0)
+
+    @abstractmethod
+    def new_key(self) -> Any: ...
+
+    @abstractmethod
+    def encrypt_value(self, key: Any, value: int) -> Any: ...
+
+    @abstractmethod
+    def decrypt_value(self, key: Any, ciphertext: Any) -> int: ...
+
+    def describe(self, key: Any) -> dict[str, Any]:
+        """The key's real size, and whatever else a row should record."""
+        return {"bits": self.bits}
+
+    def warm_up(self, key: Any) -> None:  # noqa: B027
+        """Build the tables that a long-lived key would have."""
+
+    def holds(self, key: Any, ciphertext: Any, value: int) -> bool:
+        return self.decrypt_value(key, ciphertext) == value
+
+    def combine(self, key: Any, first: Any, second: Any) -> Any:
+        return self.operator(first, second)
+
+    def encrypt_values(self, key: Any, values: list[int]) -> Any:
+        return [self.encrypt_value(key, value) for value in values]
+
+    def decrypt_values(self, key: Any, ciphertexts: Any) -> list[int]:
+        return [self.decrypt_value(key, ciphertext) for ciphertext in ciphertexts]
+
+    def holds_all(self, key: Any, ciphertexts: Any, values: list[int]) -> bool:
+        return self.decrypt_values(key, ciphertexts) == values
+
+    def weighted_sum(self, key: Any, ciphertexts: Any, weights: list[int]) -> Any:
+        first, *rest = map(operator.mul, ciphertexts, weights)
+        return sum(rest, first)
+
+    def packed_total(self, key: Any, values: list[int]) -> int:
+        raise NotImplementedError("this library does not pack")
+
+    @cached_property
+    def key(self) -> Any:
+        key = self.new_key()
+        self.warm_up(key)
+        return key
+
+    def draw(self, count: int) -> list[int]:
+        """Plaintexts of exactly 18 bits, as in the paper."""
+        low = 1 << (PLAINTEXT_BITS - 1)
+        return [self._random.randrange(low, 2 * low) for _ in range(count)]
+
+    def trial(self, run: Any, check: Any, *, repeatable: bool = True) -> Trial:
+        return Trial(run, check, repeatable, lambda _: self.describe(self.key))
+
+    def keygen(self) -> Trial:
+        # One key a repetition: looping would average away the prime search's spread.
+        return Trial(
+            self.new_key,
+            lambda key: self.holds(key, self.encrypt_value(key, 17), 17),
+            repeatable=False,
+            facts=self.describe,
+        )
+
+    def first_use(self) -> Trial:
+        """A new key and one encryption, with whatever tables the library builds for them."""
+        (value,) = self.draw(1)
+
+        def run() -> tuple[Any, Any]:
+            key = self.new_key()
+            return key, self.encrypt_value(key, value)
+
+        return Trial(
+            run,
+            lambda out: self.holds(out[0], out[1], value),
+            False,
+            lambda out: self.describe(out[0]),
+        )
+
+    def cycle(self, repeatable: bool = False) -> Trial:
+        """The paper's calibration unit. Its plaintext is unpublished; 17 is Listing 2's."""
+
+        def run() -> tuple[Any, int]:
+            key = self.new_key()
+            return key, self.decrypt_value(key, self.encrypt_value(key, 17))
+
+        return Trial(run, lambda out: out[1] == 17, repeatable, lambda out: self.describe(out[0]))
+
+    def encrypt(self) -> Trial:
+        key, (value,) = self.key, self.draw(1)
+        return self.trial(
+            lambda: self.encrypt_value(key, value), lambda c: self.holds(key, c, value)
+        )
+
+    def decrypt(self) -> Trial:
+        key, (value,) = self.key, self.draw(1)
+        ciphertext = self.encrypt_value(key, value)
+        return self.trial(lambda: self.decrypt_value(key, ciphertext), lambda found: found == value)
+
+    def operation(self) -> Trial:
+        key, values = self.key, self.draw(2)
+        first, second = (self.encrypt_value(key, value) for value in values)
+        return self.trial(
+            lambda: self.combine(key, first, second),
+            lambda c: self.holds(key, c, self.operator(*values)),
+        )
+
+    def encrypt_array(self, size: int) -> Trial:
+        key, values = self.key, self.draw(size)
+        return self.trial(
+            lambda: self.encrypt_values(key, values), lambda c: self.holds_all(key, c, values)
+        )
+
+    def _sample(self, size: int) -> tuple[list[int], Any]:
+        """Values with their ciphertexts, made once for each size."""
+        samples = vars(self).setdefault("_samples", {})
+        if size not in samples:
+            values = self.draw(size)
+            samples[size] = values, self.encrypt_values(self.key, values)
+        return samples[size]
+
+    def decrypt_array(self, size: int) -> Trial:
+        values, ciphertexts = self._sample(size)
+        return self.trial(
+            lambda: self.decrypt_values(self.key, ciphertexts), lambda got: got == values
+        )
+
+    def dot(self, size: int) -> Trial:
+        (values, ciphertexts), weights = self._sample(size), self.draw(size)
+        return self.trial(
+            lambda: self.weighted_sum(self.key, ciphertexts, weights),
+            lambda c: self.holds(self.key, c, sum(map(operator.mul, values, weights))),
+        )
+
+    def packed_sum(self, size: int) -> Trial:
+        key, values = self.key, self.draw(size)
+        return self.trial(
+            lambda: self.packed_total(key, values), lambda total: total == sum(values)
+        )

@@ -1,0 +1,46 @@
+"""The docs' examples run, and their links lead somewhere."""
+
+import doctest
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", ROOT / "data/README.md", *sorted(ROOT.glob("docs/*.md"))]
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page, "pycon")], ids=lambda page: page.name
+)
+def test_python_examples(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    examples = doctest.DocTestParser().get_doctest(
+        "\n".join(blocks(page, "pycon")), {}, page.name, None, 0
+    )
+    outcome = doctest.DocTestRunner(
+        optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+    ).run(examples)
+    assert (outcome.failed, outcome.attempted > 0) == (0, True)
+
+
+def test_the_study_in_the_guide_to_extending(tmp_path):
+    page = ROOT / "docs/extending.md"
+    (tmp_path / "my_study.py").write_text(blocks(page, "python")[0])
+    script = blocks(page, "sh")[0].replace("phe-carbon ", f'"{sys.executable}" -m phe_carbon ')
+    subprocess.run(["sh", "-ec", script], cwd=tmp_path, check=True)
+    assert r"\begin{tabular}" in (tmp_path / "table.tex").read_text()
+    assert (tmp_path / "figure.html").exists()
+
+
+@each_page
+def test_links(page):
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []
