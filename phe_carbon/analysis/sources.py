@@ -36,7 +36,12 @@ def provenance(rows: pd.DataFrame) -> pd.DataFrame:
 
 def one_machine(rows: pd.DataFrame) -> pd.DataFrame:
     """Refuses rows whose times should not be averaged together."""
-    machines = rows[rows["status"] == "ok"].groupby("implementation")["environment"].unique()
+    timed = rows[rows["status"] == "ok"].reset_index()
+    # A cluster's workers may differ, and still count as one environment.
+    where = timed["environment"] + (" on " + timed["cpu"]).where(
+        timed["environment"] != "Spark", ""
+    )
+    machines = where.groupby(timed["study"]).unique()
     for names in machines[machines.map(len) > 1]:
         raise ValueError(
             f"these results mix the environments {sorted(names)}; pass one of them, "

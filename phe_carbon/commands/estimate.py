@@ -44,7 +44,7 @@ def _described(answer: dict[str, Any]) -> str:
         "Timed on": ", ".join(answer["timings_measured_on"]),
         "CPU time": f"{number(answer['cpu_seconds'])} s",
         "Energy": f"{number(answer['energy_wh'])} Wh",
-        "Carbon": f"{number(answer['grams'])} g CO2e (95% interval {number(low)} to {number(high)})",
+        "Carbon": f"{number(answer['grams'])} g CO2e (95%: {number(low)} to {number(high)})",
         **{
             f"  {name.replace('_', ' ')}": f"{number(g)} g"
             for name, g in answer["lines_g"].items()

@@ -11,7 +11,7 @@ from carbon_model.reading.times import find_time_columns, index_by_time, table_t
 
 # HWiNFO's sensor names in English, German and Chinese. Others are named by the caller.
 _HEADINGS = {
-    "package_w": r"cpu package power|cpu-gesamtleistungsaufnahme|cpu ?封装功率|(cpu )?package( power)?",
+    "package_w": r"(cpu )?package( power)?|cpu-gesamtleistungsaufnahme|cpu ?封装功率",
     "system_w": r"total system power|system( power)?",
 }
 _PLAIN = r"((active|real|true|wall|ac|total) )?(power|leistung|watts?|wattage|p|)"

@@ -58,15 +58,16 @@ def load_rows(
     # The main study's ratios must come from one machine. A companion's page would be empty instead.
     if study not in ("phe", "variability"):
         committed = committed_run(study)
-        absent = ~committed["implementation"].isin(
-            rows.loc[rows["status"] == "ok", "implementation"]
-        )
-        if names := sorted(set(committed.loc[absent, "implementation"])):
-            rows = pd.concat(
-                [rows[~rows["implementation"].isin(names)], committed[absent]], ignore_index=True
-            )
+        absent = committed[~_kinds(committed).isin(_kinds(rows[rows["status"] == "ok"]))]
+        absent = absent[absent["status"] == "ok"]
+        if len(absent):
+            rows = pd.concat([rows[~_kinds(rows).isin(_kinds(absent))], absent], ignore_index=True)
+            names = ", ".join(absent["implementation"].unique())
             notes.append(
-                "Taken from the committed run, so not comparable with your own times: "
-                f"{', '.join(names)}"
+                f"Gaps are filled from the committed run, whose machine may differ: {names}"
             )
     return rows, notes, provenance(rows)
+
+
+def _kinds(rows: pd.DataFrame) -> pd.MultiIndex:
+    return pd.MultiIndex.from_frame(rows[["implementation", "scheme", "operation"]])
