@@ -13,6 +13,7 @@ _DATE = r"(?P<a>\d{1,4})(?P<mark>[./-]) ?(?P<b>\d{1,2})[./-] ?(?P<c>\d{1,4})\.?"
 _CLOCK = r"(?P<hour>\d{1,2}):(?P<minute>\d{1,2})(?::(?P<second>\d{1,2}(?:[.,]\d+)?))?"
 _ZONE = r"(?P<zone>z|utc|gmt|[+-]\d\d(?::?\d\d)?)"
 _STAMP = rf"^{_DATE}(?:[t, ]+{_CLOCK} ?(?P<half>[ap]m)?)? ?{_ZONE}?$"
+_ISO_WITH_ZONE = r"20\d\d-\d\d-\d\d[T ]([01]\d|2[0-3]):\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)"
 _MONTH_NAMES = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
 _MONTH = rf"({'|'.join(_MONTH_NAMES)})[a-z]*\.?"
 _TIME_HEADING = re.compile(r"\b(date ?time|time ?stamp|point time|time|from|start|hour)\b")
@@ -53,6 +54,10 @@ def table_times(table: Table, timezone: str | None, day_first: bool | None) -> p
 
 def parse_times(cells: pd.Series, timezone: str | None, day_first: bool | None) -> pd.Series:
     """In UTC if the cells or `timezone` give a zone, and otherwise naive."""
+    if cells.str.fullmatch(_ISO_WITH_ZONE).all():  # the commonest form, ten times as fast
+        times = pd.to_datetime(cells, format="ISO8601", utc=True, errors="coerce")
+        refuse_first(cells, times.isna(), "is not a possible date and time")
+        return times.dt.as_unit("ns")
     text = cells.str.lower().str.strip().str.replace("[\u00a0\u202f]", " ", regex=True)
     if text.str.fullmatch(r"\d+(?:[.,]\d+)?").all():
         times = _from_numbers(cells, text.str.replace(",", ".").astype(float))

@@ -14,7 +14,7 @@ class Claim(NamedTuple):
 
     @property
     def verdict(self) -> str:
-        if math.isnan(self.recomputed):
+        if math.isnan(self.recomputed) or pd.isna(self.published):
             return "not tested"
         low, high = self.published if isinstance(self.published, tuple) else (self.published,) * 2
         inside = (

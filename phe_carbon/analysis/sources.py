@@ -8,9 +8,9 @@ from phe_carbon.bench.results import read_results
 from phe_carbon.paths import DATA
 
 
-def published(name: str, *, as_printed: bool = False) -> pd.DataFrame:
-    """A table of data/published. `as_printed` keeps its cells as text, with their digits."""
-    return pd.read_csv(DATA / "published" / f"{name}.csv", dtype=str if as_printed else None)
+def published(name: str) -> pd.DataFrame:
+    """A table of data/published. Only an empty cell is missing: one algorithm is called NULL."""
+    return pd.read_csv(DATA / "published" / f"{name}.csv", keep_default_na=False, na_values=[""])
 
 
 @cache
@@ -22,16 +22,18 @@ def committed_run(study: str) -> pd.DataFrame:
     return _committed(study).copy()
 
 
-def provenance(rows: pd.DataFrame) -> pd.DataFrame:
-    """Where and when each implementation's rows were measured."""
-    timed = rows[rows["status"] == "ok"].assign(date=lambda table: table["started_at"].str[:10])
-    return (
-        timed.groupby(["environment", "cpu", "implementation"], sort=False)
-        .agg(
-            date=("date", "max"), repetitions=("seconds", "size"), libraries=("libraries", "first")
+def provenance(rows: pd.DataFrame) -> list[str]:
+    """Where, when and with what the rows were measured: one line for each machine."""
+    lines = []
+    for (environment, cpu), timed in rows[rows["status"] == "ok"].groupby(
+        ["environment", "cpu"], sort=False
+    ):
+        libraries = dict.fromkeys(filter(None, "; ".join(timed["libraries"].unique()).split("; ")))
+        facts = (
+            f"{environment}, {cpu}, {timed['started_at'].max()[:10]}, {len(timed):,} repetitions"
         )
-        .reset_index()
-    )
+        lines.append("; ".join([facts, *libraries]))
+    return lines
 
 
 def one_machine(rows: pd.DataFrame) -> pd.DataFrame:

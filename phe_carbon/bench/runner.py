@@ -89,7 +89,10 @@ class Runner:
         try:
             versions = self._open(case)
             start = time.perf_counter()
-            row = self._measure(at)
+            ready = self._ask(case, "set_up", method=case.set_up, options=case.options)
+            if at not in self._spent_seconds:  # a first set-up makes the key that all will share
+                start = time.perf_counter()
+            row = self._measure(at, ready["repeatable"])
         except _StoppedError as stopped:
             self._close(case.fixture)
             reply = stopped.args[0]
@@ -132,11 +135,8 @@ class Runner:
             raise _StoppedError(reply)
         return reply
 
-    def _measure(self, at: int) -> Row:
+    def _measure(self, at: int, repeatable: bool) -> Row:
         case = self._cases[at]
-        repeatable = self._ask(case, "set_up", method=case.set_up, options=case.options)[
-            "repeatable"
-        ]
         loops = case.loops or self._loops.get(at, 1)
         while True:
             row = self._metered_run(case, loops)

@@ -46,4 +46,4 @@ def read_collector_summary(path: FilePath) -> pd.DataFrame:
     numbers = {
         name: parse_numbers(runs[name], table.separator) for name in runs if name != "algorithm"
     }
-    return runs.assign(**numbers).reset_index(drop=True)
+    return runs.assign(**numbers).dropna(subset="iterations").reset_index(drop=True)

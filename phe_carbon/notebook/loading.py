@@ -31,8 +31,8 @@ def measure_for_notebook(
 
 def load_rows(
     study: str, settings: dict[str, Any], *, many_machines: bool = False, fresh: bool = True
-) -> tuple[pd.DataFrame, list[str], pd.DataFrame]:
-    """The rows, notes on their origin, and a table of their machines.
+) -> tuple[pd.DataFrame, list[str], list[str]]:
+    """The rows, lines on their origin, and warnings.
 
     With `fresh` false, the study is only background to this notebook, and is not measured.
     """
@@ -49,11 +49,10 @@ def load_rows(
         parts, origins = [committed_run(study)], ["from the kit's committed run"]
     rows = pd.concat(parts, ignore_index=True).drop_duplicates()
     rows = rows if many_machines else one_machine(rows)
-    notes = [f"Measured timings of the study `{study}`, {' and '.join(origins)}:"]
     problems = rows[rows["status"].isin(["unavailable", "failed"])].drop_duplicates(
         ["implementation", "detail"]
     )
-    notes += [f"{row.implementation}: {row.status} ({row.detail})" for row in problems.itertuples()]
+    notes = [f"{row.implementation}: {row.status} ({row.detail})" for row in problems.itertuples()]
 
     # The main study's ratios must come from one machine. A companion's page would be empty instead.
     if study not in ("phe", "variability"):
@@ -66,7 +65,8 @@ def load_rows(
             notes.append(
                 f"Gaps are filled from the committed run, whose machine may differ: {names}"
             )
-    return rows, notes, provenance(rows)
+    heading = f"Measured timings of the {study} study, {' and '.join(origins)}:"
+    return rows, [heading, *provenance(rows)], notes
 
 
 def _kinds(rows: pd.DataFrame) -> pd.MultiIndex:

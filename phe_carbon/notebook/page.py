@@ -1,6 +1,7 @@
 """A notebook's parameters, data and outputs."""
 
 import dataclasses
+import html
 import json
 import shutil
 from collections.abc import Callable
@@ -22,7 +23,7 @@ from phe_carbon.parameters import READERS, read_parameter
 from phe_carbon.views.export import check_figure_format, save_figure
 from phe_carbon.views.panel import Answer, Panel, main_sliders
 from phe_carbon.views.report import PLOTLY_MIME
-from phe_carbon.views.tables import to_csv, to_html, to_latex, to_text
+from phe_carbon.views.tables import to_csv, to_html, to_latex
 
 
 def _figure_bundle(figure: go.Figure) -> dict[str, Any]:
@@ -66,11 +67,13 @@ class Page:
 
     def results(self, study: str, **options: Any) -> pd.DataFrame:
         """A study's rows: from `results`, measured now, or committed. It says which."""
-        rows, notes, origins = load_rows(study, self.settings, **options)
-        self.say(notes[0])
-        display({"text/html": to_html(origins), "text/plain": to_text(origins)}, raw=True)
-        for note in notes[1:]:
-            print(note)
+        rows, origin, warnings = load_rows(study, self.settings, **options)
+        small_print = (
+            f'<p style="color:#6b6b6b;font-size:13px">{"<br>".join(map(html.escape, origin))}</p>'
+        )
+        display({"text/html": small_print, "text/plain": "\n".join(origin)}, raw=True)
+        for warning in warnings:
+            print(warning)
         return rows
 
     def say(self, markdown: str, **findings: Any) -> None:

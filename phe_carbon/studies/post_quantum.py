@@ -47,7 +47,7 @@ def read_batch(path: Path) -> list[tuple[list[str], int]]:
     batch = []
     with open_text(path, MAX_BATCH_BYTES) as file:
         for number, line in enumerate(map(str.strip, file), start=1):
-            if not line.strip(",;\t") or line.startswith("#"):
+            if not line.strip(",;\t") or line.lower().startswith(("#", "total")):
                 continue
             found = _LINE.fullmatch(line)
             if not found or not 1 <= int(found[2]) <= MAX_ITERATIONS:

@@ -33,7 +33,7 @@ def _panels(
     groups = _groups(table, facet)
     columns = max(1, min(columns, len(groups)))
     rows = max(1, math.ceil(len(groups) / columns))
-    titles = [chart_text(name) for name, _ in groups] if facet else None
+    titles = [chart_text(name).replace("_", " ") for name, _ in groups] if facet else None
     figure = make_subplots(
         rows, columns, subplot_titles=titles, vertical_spacing=0.3 / rows, **options
     )
@@ -129,6 +129,7 @@ def dot_chart(
             legendgroup=str(at),
         )
     if mark:
+        figure.update_xaxes(range=[0, 1.05 * max(mark[0], table[value].max())])
         line = {"dash": "dot", "color": MUTED, "width": 1.5}
         figure.add_scatter(
             x=[mark[0]] * 2, y=[-0.5, len(labels) - 0.5], mode="lines", line=line, name=mark[1]
@@ -306,6 +307,7 @@ def radar_chart(seconds: pd.DataFrame, title: str) -> go.Figure:
         "tickangle": 67.5,
         "gridcolor": RULE,
         "showline": False,
+        "ticks": "",
         "tickfont": {"size": 11, "color": MUTED},
     }
     polar = {

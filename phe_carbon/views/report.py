@@ -78,7 +78,9 @@ def _blocks(page: Executed, links: dict[str, str]) -> Iterator[dict[str, Any]]:
                 "html": _own_markdown(re.sub(r"\[([^\]]+)\]\(([\w-]+)\.ipynb\)", relink, source))
             }
             continue
-        yield {"code": source}
+        # Arithmetic and examples are part of the essay; plumbing is folded away.
+        plumbing = "page." in source or "import " in source or cell["metadata"].get("tags")
+        yield {"code": source, "open": not plumbing}
         for output in cell.get("outputs", []):
             yield from map(_block, static_bundles(output))
 

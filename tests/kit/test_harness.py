@@ -85,6 +85,12 @@ def test_the_budget_ends_a_case_with_a_row(work, tmp_path):
     assert run(cases, out, repetitions=3, budget_seconds=9)["status"].tolist() == ["ok"] * 3
 
 
+def test_a_slow_first_set_up_is_not_charged_to_the_budget(tmp_path):
+    delays = iter([1.2, 0, 0])
+    case = Case("x", "y", lambda: time.sleep(next(delays)) or Trial(int, lambda zero: zero == 0))
+    assert run([case], tmp_path / "out.csv", budget_seconds=1)["status"].tolist() == ["ok"] * 2
+
+
 def test_a_cut_off_file_resumes_and_keeps_its_rows(tmp_path):
     out = tmp_path / "out.csv"
     first = run([adding()], out, repetitions=3)

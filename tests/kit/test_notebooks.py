@@ -30,6 +30,7 @@ def test_it_runs_alone_from_committed_data(path, command, tmp_path, monkeypatch)
     said = " ".join("".join(output.get("data", {}).get("text/markdown", "")) for output in outputs)
     assert said
     assert not re.search(r"\bnan\b", said)
+    assert not re.search(">(nan|not tested)<", (tmp_path / f"report/{path.stem}.html").read_text())
 
 
 @each_notebook
