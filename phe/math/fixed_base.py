@@ -55,8 +55,7 @@ class FixedBase:
             return self._group.inv(self.pow(-exponent))
         self._uses += 1
         if self._uses >= self._next_review:
-            # With no word on the future, expect as much again as the past.
-            self.expect(self._uses)
+            self.expect(1)
         if self._table is None or exponent >> self.exponent_bits:
             return self._group.pow(self._squares[0], exponent)
         (teeth, blocks, rounds), tables = self._table
@@ -76,9 +75,11 @@ class FixedBase:
 
     def expect(self, count: int) -> None:
         """Build a larger table if `count` more powers would repay it."""
-        if count < 2 or self._uses + count < self._next_review:
+        if self._uses + count < self._next_review:
             return
-        self._next_review = max(2 * self._uses, self._uses + count + 1)
+        # Expect at least as much again as the past, however small the batches are.
+        count = max(count, self._uses)
+        self._next_review = self._uses + count + 1
         best = min(
             _combs(self.exponent_bits, self._max_entries),
             key=lambda comb: self._build_cost(comb) + count * self._use_cost(comb),

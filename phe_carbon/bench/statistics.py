@@ -27,7 +27,8 @@ def summarize(
         sample=rows[value].where(rows["status"] == "ok").astype(float),
         at_least=rows["timeout_seconds"].where(stopped).astype(float),
     )
-    table = prepared.groupby(list(by), sort=False, dropna=False).agg(
+    shuffled = rows["order"].eq("shuffled").any()  # then the file's order means nothing
+    table = prepared.groupby(list(by), sort=bool(shuffled), dropna=False).agg(
         bits=("bits", "median"),
         bytes=("bytes", "median"),
         peak_memory_mb=("peak_memory_mb", "max"),

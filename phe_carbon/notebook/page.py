@@ -34,9 +34,9 @@ class Page:
     """Reads the parameters in a notebook's `globals()`, and puts them back in their right types."""
 
     def __init__(self, names: dict[str, Any]) -> None:
-        self.settings = {
-            name: read_parameter(name, names[name]) for name in READERS if name in names
-        }
+        # Remembered, since a second run finds the notebook's own variables among the globals too.
+        parameters = names.setdefault("_parameters", [name for name in READERS if name in names])
+        self.settings = {name: read_parameter(name, names[name]) for name in parameters}
         names.update(self.settings)
         self.power_scopes = dict(cm.POWER_SCOPES_W)
         if calibration := self.settings.get("calibration"):

@@ -61,6 +61,15 @@ def test_plain_papermill_understands_or_refuses_text(tmp_path):
     assert "the parameter pue must be" in run("-p", "pue", "1,5").stderr
 
 
+def test_a_second_run_in_one_kernel_reads_only_the_parameters():
+    from phe_carbon.notebook import Page
+
+    names = {"pue": "1.5"}
+    Page(names)
+    names["seconds"] = pd.Series([1, 2])
+    assert Page(names).settings == {"pue": 1.5}
+
+
 def test_parameters_as_text(write):
     first, second = str(write("", "a.csv")), str(write("", "b.csv"))
     for spelling in (

@@ -51,6 +51,14 @@ def test_tables_wait_until_use_repays_them():
     assert 1000 < table._table[0].entries < 10**6 / 260
 
 
+def test_tables_grow_under_many_small_batches():
+    table = FixedBase(Units(PRIME), gmpy2.mpz(3), 1536, max_megabytes=1)
+    for _ in range(100):
+        table.expect(3)
+        assert [table.pow(exponent) for exponent in range(3)] == [1, 3, 9]
+    assert table._table[0].entries > 1000
+
+
 @given(st.integers(0, 300), st.integers(0, 70), st.randoms(use_true_random=False))
 def test_multi_power(count, bits, rng):
     rng = random.Random(rng.random())
