@@ -11,7 +11,7 @@ from phe import packing, tasks
 from phe.ciphertext import Encrypted
 from phe.encoding import Encoding, size_class
 from phe.errors import CapacityError, Error, PositionError, UnsupportedOperationError, require
-from phe.plain import MAX_VALUES, Plain, Shape, read_plain
+from phe.plain import MAX_VALUES, TOO_MANY_VALUES, Plain, Shape, read_plain
 from phe.schemes.base import Cell, Operation
 from phe.work import in_chunks
 
@@ -37,7 +37,7 @@ def broadcast(
         left, right = np.broadcast_arrays(_positions(first_shape), _positions(second_shape))
     except ValueError:
         raise Error(f"shapes {first_shape} and {second_shape} do not broadcast") from None
-    require(left.size <= MAX_VALUES, f"arrays hold at most {MAX_VALUES:,} values")
+    require(left.size <= MAX_VALUES, TOO_MANY_VALUES)
     return list(zip(_take(first, left), _take(second, right), strict=True)), left.shape
 
 
@@ -162,7 +162,7 @@ class EncryptedArray(Encrypted):
             f"the inner lengths of @ differ: {length} encrypted values against weights of shape "
             f"{weights.shape}",
         )
-        require(math.prod(shape) <= MAX_VALUES, f"arrays hold at most {MAX_VALUES:,} values")
+        require(math.prod(shape) <= MAX_VALUES, TOO_MANY_VALUES)
         scale = weights.common_scale()
         factors = weights.scaled(scale)
         encoding = self._scaled_header(scale, size_class(factors) * length, weights.fractional)

@@ -16,6 +16,7 @@ Shape = tuple[int, ...]
 
 MAX_DIGITS = 20_000  # past every key's capacity, and cheap to work with
 MAX_VALUES = 50_000_000
+TOO_MANY_VALUES = f"arrays hold at most {MAX_VALUES:,} values"
 
 
 class Ratio(NamedTuple):
@@ -118,7 +119,7 @@ def _flatten(values: Any, depth: int = 0) -> tuple[Sequence[Any], Shape]:
     if not _is_array(values):
         return [values[()] if type(values).__name__ == "ndarray" else values], ()
     require(depth + getattr(values, "ndim", 1) <= 2, "arrays have one or two dimensions")
-    require(len(values) <= MAX_VALUES, f"arrays hold at most {MAX_VALUES:,} values")
+    require(getattr(values, "size", len(values)) <= MAX_VALUES, TOO_MANY_VALUES)
     if hasattr(values, "columns") and hasattr(values, "iloc"):
         columns = [_flatten(values.iloc[:, at], 1)[0] for at in range(values.shape[1])]
         return [item for row in zip(*columns, strict=True) for item in row], tuple(values.shape)
@@ -126,12 +127,12 @@ def _flatten(values: Any, depth: int = 0) -> tuple[Sequence[Any], Shape]:
         import numpy as np
 
         require(not np.ma.is_masked(values), "the array has masked values; fill or drop them")
-        require(values.size <= MAX_VALUES, f"arrays hold at most {MAX_VALUES:,} values")
         array = np.asarray(values)
         native = array.dtype.kind in "iub" or array.dtype == np.float64
         return array.ravel().tolist() if native else list(array.flat), array.shape
     if not (len(values) and _is_array(values[0])):
         return values, (len(values),)
+    require(len(values) * len(values[0]) <= MAX_VALUES, TOO_MANY_VALUES)
     rows = [_flatten(row, depth + 1) for row in values]
     require(len({shape for _, shape in rows}) == 1, "the rows have different lengths")
     return [item for items, _ in rows for item in items], (len(rows), *rows[0][1])

@@ -44,7 +44,7 @@ def load_rows(
             origins.append("read from your files")
     if settings.get("measure") and fresh and (many_machines or not parts):
         parts.append(measure_for_notebook(study, settings["profile"], Path(settings["runs_dir"])))
-        origins.append(f"measured on this machine ({settings['profile']} profile)")
+        origins.append(f"made on this machine ({settings['profile']} profile)")
     if not parts:
         parts, origins = [committed_run(study)], ["from the kit's committed run"]
     rows = pd.concat(parts, ignore_index=True).drop_duplicates()

@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 import ipywidgets
@@ -13,7 +14,7 @@ from phe_carbon.bench.machine import in_colab
 from phe_carbon.views.charts import bar_chart, bar_trace
 from phe_carbon.views.tables import to_html
 
-LAYOUT = {"style": {"description_width": "130px"}, "layout": {"width": "440px"}}
+LAYOUT = {"style": {"description_width": "130px"}, "layout": {"width": "500px"}}
 
 
 class Answer(NamedTuple):
@@ -33,19 +34,25 @@ class Panel:
     ) -> None:
         self.title, self.controls, self._compute = title, controls, compute
         self._paused = False
-        self.answer = self._computed()
+        self._values = {name: control.value for name, control in controls.items()}
+        self.answer = self._compute(**self._values)
         self.text = ipywidgets.HTML(self.html())
         # Colab leaves plotly blank inside widgets, so there the table stands alone.
         self.chart = None if in_colab() else go.FigureWidget(self.figure())
-        for control in controls.values():
-            control.observe(self._refresh, "value")
+        for name, control in controls.items():
+            control.observe(partial(self._moved, name), "value")
         row = ipywidgets.Box(list(controls.values()), layout={"flex_flow": "row wrap"})
         self.widget = ipywidgets.VBox(
             [row, self.text, *([] if self.chart is None else [self.chart])]
         )
 
-    def _computed(self) -> Answer:
-        return self._compute(**{name: control.value for name, control in self.controls.items()})
+    def _moved(self, name: str, change: Any) -> None:
+        # The browser snaps a preset such as 5.48 to the slider's step. That is no move.
+        step = getattr(change["owner"], "step", None)
+        if not self._paused and step and abs(change["new"] - self._values[name]) <= 0.5001 * step:
+            return
+        self._values[name] = change["new"]
+        self._refresh()
 
     def html(self) -> str:
         headline = html.escape(self.answer.headline)
@@ -63,15 +70,15 @@ class Panel:
         self._paused = True
         try:
             for name, value in values.items():
-                self.controls[name].value = value
+                self.controls[name].value = self._values[name] = value
         finally:
             self._paused = False
         self._refresh()
 
-    def _refresh(self, change: object = None) -> None:
+    def _refresh(self) -> None:
         if self._paused:
             return
-        self.answer = answer = self._computed()
+        self.answer = answer = self._compute(**self._values)
         self.text.value = self.html()
         if self.chart is not None:
             with self.chart.batch_update():
@@ -124,9 +131,8 @@ def main_sliders(site: Site, watts: float, power_scopes: Mapping[str, float]) ->
     power = choice_slider(
         "Power scope", {f"{value:.3g} W {name}": value for name, value in ordered}, watts
     )
-    power.layout.width = "560px"
     return {
-        "pue": slider("PUE", site.pue, 1, 2.5, 0.05),
-        "grid_g_per_kwh": slider("Grid, g CO₂e/kWh", site.grid_g_per_kwh, 0, 1500, 5),
+        "pue": slider("PUE", site.pue, 1, 2.5, 0.01),
+        "grid_g_per_kwh": slider("Grid, g CO₂e/kWh", site.grid_g_per_kwh, 0, 1500, 1),
         "watts": power,
     }

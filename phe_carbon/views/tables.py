@@ -86,7 +86,8 @@ def to_html(table: pd.DataFrame) -> str:
 
     def line(tag: str, cells: list[str]) -> str:
         styled = (
-            f'<{tag} style="text-align:{"right" if right else "left"};padding:2px 9px">'
+            f'<{tag} style="text-align:{"right" if right else "left"};padding:2px '
+            '9px;line-height:1.4">'
             f"{html.escape(cell)}</{tag}>"
             for cell, right in zip(cells, numeric, strict=True)
         )

@@ -70,7 +70,7 @@ def move_the_three_sliders(page):
     )
     expect(headline).to_contain_text("50.7 mg", timeout=120_000)
     for at, (watts, pue, grid) in enumerate(
-        [(34.7, 1.25, 475), (34.7, 1.25, 480), (48.4, 1.25, 480)]
+        [(34.7, 1.21, 475), (34.7, 1.21, 476), (48.4, 1.21, 476)]
     ):
         page.locator(".noUi-handle").nth(at).press("ArrowRight")
         mg = f"{6.833 * watts / 3600 * pue * grid * 1.35:.3g}"

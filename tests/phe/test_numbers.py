@@ -121,6 +121,7 @@ def test_floats_round_half_to_even_from_their_shortest_form(key_for, value, expe
         ([[1], [2, 3]], {}, "different lengths"),
         ([[[1]]], {}, "two dimensions"),
         (range(10**12), {}, "at most"),
+        ([range(10**4)] * 10**4, {}, "at most"),
         (1, {"bound": -1}, "bound must be"),
         (1, {"decimals": 1.5}, "decimals must be"),
         (1, {"bound": 2**2000}, "larger key"),
