@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from carbon_model.checks import positive, within
+from carbon_model.cloud import JOULES_PER_KWH
 
 _SLACK_SECONDS = 1e-3
 
@@ -71,7 +72,7 @@ class _Timeline:
     def job(
         self, start: float, duration: float, mean: float, watts: float, pue: float, skipped: int = 0
     ) -> Job:
-        kwh = within("watts", watts) * within("pue", pue, 1) * duration / 3.6e6
+        kwh = within("watts", watts) * within("pue", pue, 1) * duration / JOULES_PER_KWH
         signal, basis = self.attrs.get("signal", "unstated"), self.attrs.get("basis", "unstated")
         return Job(
             self.time(start), self.time(start + duration), kwh, float(mean), signal, basis, skipped

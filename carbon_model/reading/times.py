@@ -54,7 +54,7 @@ def table_times(table: Table, timezone: str | None, day_first: bool | None) -> p
 
 def parse_times(cells: pd.Series, timezone: str | None, day_first: bool | None) -> pd.Series:
     """In UTC if the cells or `timezone` give a zone, and otherwise naive."""
-    if cells.str.fullmatch(_ISO_WITH_ZONE).all():  # the commonest form, ten times as fast
+    if cells.str.fullmatch(_ISO_WITH_ZONE).all():  # the commonest form, in one quick pass
         times = pd.to_datetime(cells, format="ISO8601", utc=True, errors="coerce")
         refuse_first(cells, times.isna(), "is not a possible date and time")
         return times.dt.as_unit("ns")

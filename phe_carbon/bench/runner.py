@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack
 from datetime import UTC, datetime
+from itertools import groupby
 from typing import Any
 
 from phe_carbon.bench.cases import Case, Fixture, Plan
@@ -39,8 +40,8 @@ def schedule(cases: Sequence[Case], plan: Plan, done: Collection[Step] = ()) -> 
         # Cases take turns at random, and each still counts its repetitions upwards.
         turns = [at for at, _ in steps]
         random.Random(0).shuffle(turns)
-        queues = {at: iter([r for a, r in steps if a == at]) for at in set(turns)}
-        steps = [(at, next(queues[at])) for at in turns]
+        queues = {at: iter(list(own)) for at, own in groupby(steps, key=lambda step: step[0])}
+        steps = [next(queues[at]) for at in turns]
     return steps
 
 

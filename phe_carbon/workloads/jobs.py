@@ -15,6 +15,10 @@ def job_inputs(size: int) -> tuple[list[int], list[int]]:
     return [draw(1 << 17, (1 << 18) - 1) for _ in range(size)], [draw(1, 100) for _ in range(size)]
 
 
+def job_total(values: list[int], weights: list[int], weighted: bool) -> int:
+    return sum(map(operator.mul, values, weights)) if weighted else sum(values)
+
+
 def variance_inputs() -> tuple[list[int], float]:
     values = random.Random(0).choices(range(1, 101), k=VARIANCE_VALUES)
     return values, statistics.pvariance(values)
@@ -28,7 +32,7 @@ class Plaintext:
 
         values, weights = job_inputs(size)
         v, w = np.array(values), np.array(weights)
-        expected = sum(map(operator.mul, values, weights)) if weighted else sum(values)
+        expected = job_total(values, weights, weighted)
         run = (lambda: v @ w) if weighted else v.sum
         return Trial(run, lambda total: total == expected, facts=lambda _: {"bytes": v.nbytes})
 

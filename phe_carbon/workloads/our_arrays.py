@@ -1,13 +1,12 @@
 """`phe`'s array work, files and whole jobs."""
 
-import operator
 from concurrent.futures import ProcessPoolExecutor
 from fractions import Fraction
 from typing import Any
 
 import phe
 from phe_carbon.bench.trial import Trial
-from phe_carbon.workloads.jobs import job_inputs
+from phe_carbon.workloads.jobs import job_inputs, job_total
 from phe_carbon.workloads.ours import BOUND, Ours
 
 
@@ -93,7 +92,7 @@ class OurArrays(Ours):
             # The result is re-randomised, as it would be on leaving the server.
             return v, key.decrypt((v @ weights if weighted else v.sum()).rerandomize())
 
-        expected = sum(map(operator.mul, values, weights)) if weighted else sum(values)
+        expected = job_total(values, weights, weighted)
         facts = self.describe(key)
         return Trial(
             run, lambda out: out[1] == expected, False, lambda out: facts | stored_bytes(out[0])

@@ -11,7 +11,7 @@ import tenseal
 from tenseal import sealapi
 
 from phe_carbon.bench.trial import Trial
-from phe_carbon.workloads.jobs import job_inputs, variance_inputs
+from phe_carbon.workloads.jobs import job_inputs, job_total, variance_inputs
 
 _CHAIN_STEPS = 20
 
@@ -175,7 +175,7 @@ class Vectors:
             terms = map(operator.mul, rows, self._rows(weights)) if weighted else iter(rows)
             return rows, reduce(operator.add, terms).sum().decrypt()[0]
 
-        expected = sum(map(operator.mul, values, weights)) if weighted else sum(values)
+        expected = job_total(values, weights, weighted)
         return Trial(
             run,
             lambda out: self._agrees(out[1], expected),
