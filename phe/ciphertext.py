@@ -84,12 +84,18 @@ class Encrypted:
         return -self + other
 
     def __mul__(self, other: Any) -> Any:
+        return self.multiply(other)
+
+    def multiply(self, other: Any, *, executor: "Executor | None" = None) -> Any:
+        """The product `self * other`."""
         if isinstance(other, Encrypted):
-            return self._times_encrypted(self._operand(other))
+            return self._times_encrypted(self._operand(other), executor)
         self._need_scalars()
         plain = read_plain(other)
         scale = plain.common_scale()
-        return self._times(plain.scaled(scale), plain.shape, scale, plain.fractional)
+        factors = plain.scaled(scale)
+        encoding = self._scaled_header(scale, size_class(factors), plain.fractional)
+        return self._powered(factors, plain.shape, encoding, executor)
 
     def __rmul__(self, other: Any) -> Any:
         return self * other
@@ -100,7 +106,8 @@ class Encrypted:
         self._need_scalars()
         plain = read_plain(other)
         factors, scale = plain.reciprocals()
-        return self._times(factors, plain.shape, scale, fractional=True)
+        encoding = self._scaled_header(scale, size_class(factors), fractional=True)
+        return self._powered(factors, plain.shape, encoding)
 
     def __rtruediv__(self, other: Any) -> Any:
         raise self.scheme.unsupported("division by a ciphertext")
@@ -217,14 +224,21 @@ class Encrypted:
         combine = self.scheme.combine
         return self._derive(encoding, [combine(*pair) for pair in pairs], shape)
 
-    def _powered(self, exponents: list[int], shape: Shape, encoding: Encoding) -> Any:
+    def _powered(
+        self,
+        exponents: list[int],
+        shape: Shape,
+        encoding: Encoding,
+        executor: "Executor | None" = None,
+    ) -> Any:
         if shape and encoding.slot_bits:
             raise UnsupportedOperationError(
                 "packed data is multiplied only by one number; encrypt without packed=True"
             )
         pairs, shape = self._paired(exponents, shape)
         task = partial(tasks.power, level=encoding.level)
-        return self._derive(encoding, in_chunks("scaling", task, self.public_key, pairs), shape)
+        cells = in_chunks("scaling", task, self.public_key, pairs, executor)
+        return self._derive(encoding, cells, shape)
 
     def _scaled_header(self, scale: int, growth: int, fractional: bool) -> Encoding:
         old = self.encoding
@@ -233,10 +247,6 @@ class Encrypted:
             bound=old.bound * growth,
             fractional=old.fractional or fractional,
         ).checked(self.scheme)
-
-    def _times(self, factors: list[int], shape: Shape, scale: int, fractional: bool) -> Any:
-        encoding = self._scaled_header(scale, size_class(factors), fractional)
-        return self._powered(factors, shape, encoding)
 
     def _rescaled(self, scale: int) -> "Encrypted":
         factor = scale // self.encoding.scale
@@ -254,7 +264,7 @@ class Encrypted:
         low, high = sorted((self, other), key=lambda side: side.encoding.level)
         return low * low._derive(Encoding(1, 1, False), [low.scheme.embed(1, 1)], ()), high
 
-    def _times_encrypted(self, other: "Encrypted") -> Any:
+    def _times_encrypted(self, other: "Encrypted", executor: "Executor | None") -> Any:
         scheme, mine, theirs = self.scheme, self.encoding, other.encoding
         if scheme.operation is not Operation.MULTIPLICATION and scheme.levels == 1:
             raise scheme.unsupported(Operation.MULTIPLICATION)
@@ -264,7 +274,8 @@ class Encrypted:
         if mine.level + theirs.level > scheme.levels:
             raise UnsupportedOperationError(f"{scheme.title} allows only one multiplication")
         pairs, shape = self._paired(other.cells, other.shape)
-        cells = in_chunks("multiplying", tasks.multiply, self.public_key, pairs, chunk_items=1)
+        key = self.public_key
+        cells = in_chunks("multiplying", tasks.multiply, key, pairs, executor, chunk_items=1)
         return self._derive(encoding._replace(level=2), cells, shape)
 
 

@@ -86,6 +86,8 @@ def declare(scheme: Scheme, plain: Plain, bound: Any, decimals: int | None) -> E
 
 
 def _scaled_bound(bound: Any, scale: int) -> int:
+    if type(bound) is int and bound > 0:
+        return bound * scale
     try:
         ratios, shape = read_plain(bound)
     except Error:

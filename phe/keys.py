@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from phe import packing, tasks
-from phe.ciphertext import Encrypted, wrap
+from phe.ciphertext import Ciphertext, Encrypted, wrap
 from phe.encoding import Encoding, declare, decode, encode, whole_number
 from phe.errors import (
     Error,
@@ -131,7 +131,10 @@ class PublicKey(_Key):
             headroom = whole_number(headroom, "headroom_bits", 0, MAX_MODULUS_BITS)
             encoding = encoding._replace(slot_bits=encoding.bound.bit_length() + 1 + headroom)
             messages = packing.pack(scheme, messages, encoding.slot_bits)
-        task = partial(tasks.encrypt, parts=scheme.parts(encoding.bound))
+        parts = scheme.parts(encoding.bound)
+        if not plain.shape:
+            return Ciphertext(self, encoding, (), [scheme.encrypt(messages[0], parts)], fresh=True)
+        task = partial(tasks.encrypt, parts=parts)
         cells = in_chunks("encrypting", task, self, messages, executor)
         return wrap(self, encoding, plain.shape, cells, fresh=True)
 

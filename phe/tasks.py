@@ -12,13 +12,8 @@ if TYPE_CHECKING:
 
 def encrypt(key: "PublicKey", messages: Sequence[int], upcoming: int, *, parts: int) -> list[Cell]:
     scheme = key.mathematics
-    if not scheme.randomised:
-        return [scheme.embed(message, parts) for message in messages]
     scheme.expect(upcoming, uniform=False)
-    return [
-        scheme.combine(scheme.embed(message, parts), scheme.noise(parts, uniform=False))
-        for message in messages
-    ]
+    return [scheme.encrypt(message, parts) for message in messages]
 
 
 def rerandomize(

@@ -54,6 +54,8 @@ def in_chunks(
     from tqdm import tqdm
 
     workers = (os.cpu_count() or 1) if executor else 1
+    # Long work takes larger chunks, to spend less on handing them over.
+    chunk_items *= min(8, 1 + count // (64 * workers * chunk_items))
     chunk_items = min(chunk_items, -(-count // workers))
     starts = range(0, count, chunk_items)
     outputs = (executor.map if executor else map)(

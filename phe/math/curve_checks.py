@@ -7,6 +7,7 @@ from importlib.util import find_spec
 from phe.errors import Error, require
 from phe.math.binary_curves import BinaryCurve
 from phe.math.curves import Curve, CurveGroup, Edwards, Weierstrass
+from phe.math.named_curves import standard_name
 from phe.math.primes import is_prime
 from phe.math.strength import MODULUS_BITS, modulus_security
 
@@ -16,7 +17,6 @@ FORMS: dict[str, type[CurveGroup]] = {
     "binary": BinaryCurve,
 }
 MIN_ORDER_BITS, MAX_FIELD_BITS = 96, 1024
-_SECP256K1 = (2**256 - 2**32 - 977, 0, 7)
 
 
 @lru_cache(maxsize=32)
@@ -43,11 +43,21 @@ def checked_group(curve: Curve) -> CurveGroup:
         raise Error("the generator does not have the stated order")
     require(curve.order != curve.modulus, "the curve is anomalous, so its logarithms are easy")
 
-    if curve.form == "weierstrass" and curve[1:4] == _SECP256K1 and find_spec("coincurve"):
-        from phe.math.native_curve import NativeSecp256k1
+    return _native(curve) or group
 
-        return NativeSecp256k1(curve)
-    return group
+
+def _native(curve: Curve) -> CurveGroup | None:
+    """The same group over a native library, where one knows the curve."""
+    name = standard_name(curve)
+    if name == "secp256k1" and find_spec("coincurve"):
+        from phe.math.secp256k1 import Secp256k1
+
+        return Secp256k1(curve)
+    if name in ("secp224r1", "secp256r1", "secp384r1", "secp521r1"):
+        from phe.math.openssl_curves import OpenSslCurve
+
+        return OpenSslCurve(curve, name)
+    return None
 
 
 def field_bits(group: CurveGroup) -> int:

@@ -1,7 +1,9 @@
 """Discrete logarithms: small ones in any group, and any in a subgroup of smooth order."""
 
 import math
+from itertools import cycle
 from threading import Lock
+from typing import NamedTuple
 
 import gmpy2
 
@@ -12,6 +14,16 @@ from phe.math.primes import Remainders
 
 WINDOW_BITS = 40
 _MIN_BABY_STEPS, MAX_BABY_STEPS = 1 << 6, 1 << 19  # 55 to 70 MB when full
+_SIDES = (0, 0, 0, 1)  # three steps up for each one down: most data is positive
+
+
+class _BabySteps(NamedTuple):
+    """Replaced whole, so that neither a thread nor an interrupt meets half a table."""
+
+    logs: dict[int, int]  # by digest, from 0 up
+    following: Element  # base^len(logs)
+    width: int  # how many values one look-up covers
+    strides: tuple[Element, Element]  # base^-width and base^width
 
 
 class SmallLog:
@@ -23,33 +35,41 @@ class SmallLog:
     def __init__(self, group: Group, base: Element) -> None:
         self._group, self._base = group, base
         self._powers = FixedBase(group, base, WINDOW_BITS, max_megabytes=2)
-        self._baby_steps: dict[int, int] = {}
-        self._stride = self._stride_back = group.identity  # base^±len(baby_steps)
+        self._table = _BabySteps({}, group.identity, 0, (group.identity, group.identity))
         self._max_steps = MAX_BABY_STEPS
         self._giant_steps = 0
         self._lock = Lock()
 
     def expect(self, count: int, bound: int) -> None:
         """Size the table for `count` values spread up to `bound`."""
-        with self._lock:
-            self._grow(min(bound, math.isqrt(count * bound)))
+        self._grow(min(bound + 1, math.isqrt(count * bound)))
 
     def find(self, target: Element, bound: int) -> int:
         """The x with base^x = target. It may pass `bound` by one table; the caller checks."""
-        group, limit = self._group, min(bound, 1 << WINDOW_BITS)
-        above = below = target  # target * base^-high and target * base^low
-        high = low = 0
-        with self._lock:
-            while high <= limit or low < limit:
-                if self._giant_steps >= len(self._baby_steps):
-                    self._grow(max(_MIN_BABY_STEPS, 2 * len(self._baby_steps)))
-                if (step := self._look_up(above)) is not None:
-                    return high + step
-                below, low = group.mul(below, self._stride), low + len(self._baby_steps)
-                if (step := self._look_up(below)) is not None:
-                    return step - low
-                above, high = group.mul(above, self._stride_back), high + len(self._baby_steps)
-                self._giant_steps += 2
+        table = self._table
+        if (log := self._look_up(table, target)) is not None:
+            return log
+        limit = min(bound, 1 << WINDOW_BITS)
+        shifted, distances = [target, target], [0, 0]  # towards the positive, and the negative
+        for side in cycle(_SIDES):
+            if distances[side] > limit:
+                side = 1 - side
+                if distances[side] > limit:
+                    break
+            if self._giant_steps >= len(table.logs):
+                table = self._grow(max(_MIN_BABY_STEPS, 2 * len(table.logs)))
+                stale: tuple[int, ...] = (
+                    0,
+                    1,
+                )  # a wider table sees more from where each side stands
+            else:
+                shifted[side] = self._group.mul(shifted[side], table.strides[side])
+                distances[side] += table.width
+                self._giant_steps += 1
+                stale = (side,)
+            for at in stale:
+                if (log := self._look_up(table, shifted[at])) is not None:
+                    return log - distances[at] if at else log + distances[at]
         if bound <= limit:
             raise CapacityError("the ciphertext holds no value within its bound; it is damaged")
         raise CapacityError(
@@ -57,28 +77,31 @@ class SmallLog:
             f"±2^{WINDOW_BITS}; use fewer decimals, or Paillier"
         )
 
-    def _look_up(self, element: Element) -> int | None:
+    def _look_up(self, table: _BabySteps, element: Element) -> int | None:
         group = self._group
-        step = self._baby_steps.get(group.digest(element))
-        if step is None or group.digest_is_exact:
-            return step
+        log = table.logs.get(digest := group.digest(element))
+        if group.digest_is_signed:
+            return -table.logs[-digest] if log is None and -digest in table.logs else log
         # A short digest makes a hit only a candidate.
-        return step if group.canonical(self._powers.pow(step)) == group.canonical(element) else None
+        if log is None or group.canonical(self._powers.pow(log)) != group.canonical(element):
+            return None
+        return log
 
-    def _grow(self, size: int) -> None:
-        group, steps, element = self._group, self._baby_steps, self._stride
-        self._giant_steps = 0
-        added: dict[int, int] = {}
-        for step in range(len(steps), min(size, self._max_steps)):
-            digest = group.digest(element)
-            if digest in steps or digest in added:  # keep every step findable
-                self._max_steps = step
-                break
-            added[digest] = step
-            element = group.mul(element, self._base)
-        # Changed together at the end, so that an interrupt leaves the table usable.
-        back = group.inv(element)
-        self._baby_steps, self._stride, self._stride_back = steps | added, element, back
+    def _grow(self, size: int) -> _BabySteps:
+        with self._lock:
+            group, self._giant_steps = self._group, 0
+            if min(size, self._max_steps) <= len(self._table.logs):
+                return self._table
+            logs, element = dict(self._table.logs), self._table.following
+            for log in range(len(logs), min(size, self._max_steps)):
+                if logs.setdefault(group.digest(element), log) != log:  # keep every one findable
+                    self._max_steps = log
+                    break
+                element = group.mul(element, self._base)
+            width = 2 * len(logs) - 1 if group.digest_is_signed else len(logs)
+            stride = self._powers.pow(width)
+            self._table = _BabySteps(logs, element, width, (group.inv(stride), stride))
+            return self._table
 
 
 class SmoothLog:

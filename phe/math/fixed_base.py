@@ -51,27 +51,42 @@ class FixedBase:
         self._next_review = 4
 
     def pow(self, exponent: int) -> Element:
+        return self._power(exponent, self._rounds(exponent))
+
+    def pow_times(self, exponent: int, other: "FixedBase", other_exponent: int) -> Element:
+        """`pow(exponent)` times `other.pow(other_exponent)`, in one pass where both have tables."""
+        group = self._group
+        longer, shorter = self._rounds(exponent), other._rounds(other_exponent)
+        if not (longer and shorter):
+            return group.mul(self._power(exponent, longer), other._power(other_exponent, shorter))
+        if len(longer) < len(shorter):
+            longer, shorter = shorter, longer
+        for at, entries in enumerate(shorter, len(longer) - len(shorter)):
+            longer[at] += entries
+        return group.evaluate(longer)
+
+    def _power(self, exponent: int, rounds: list[list[Any]]) -> Element:
         if exponent < 0:
             return self._group.inv(self.pow(-exponent))
+        if rounds:
+            return self._group.evaluate(rounds)
+        return self._group.pow(self._squares[0], exponent)
+
+    def _rounds(self, exponent: int) -> list[list[Any]]:
+        """The table entries that give this power, or nothing if the table does not reach it."""
         self._uses += 1
         if self._uses >= self._next_review:
             self.expect(1)
         if self._table is None or exponent >> self.exponent_bits:
-            return self._group.pow(self._squares[0], exponent)
+            return []
         (teeth, blocks, rounds), tables = self._table
-        if rounds == 1:  # plain windows; the extra top bit keeps the leading zeros
-            digits = unpack(mpz(exponent).bit_set(teeth * blocks), teeth)
-            return self._group.evaluate([list(map(getitem, tables, digits))])
-        span = teeth * rounds
-        bits = format(int(exponent), f"0{span * blocks}b")
-        block_bits = [bits[start - span : start] for start in range(span * blocks, 0, -span)]
-        return self._group.evaluate(
-            [
-                table[int(block[at::rounds], 2)]
-                for table, block in zip(tables, block_bits, strict=True)
-            ]
-            for at in range(rounds)
-        )
+        # An extra top bit in each round keeps its leading zeros.
+        if rounds == 1:
+            spread = [mpz(exponent).bit_set(teeth * blocks)]
+        else:
+            bits = "1" * rounds + format(int(exponent), f"0{teeth * blocks * rounds}b")
+            spread = [mpz(int(bits[at::rounds], 2)) for at in range(rounds)]
+        return [list(map(getitem, tables, unpack(digits, teeth))) for digits in spread]
 
     def expect(self, count: int) -> None:
         """Build a larger table if `count` more powers would repay it."""
@@ -102,11 +117,8 @@ class FixedBase:
         while len(squares) < comb.teeth * comb.columns:
             squares.append(group.mul(squares[-1], squares[-1]))
         self._squares = squares
-        tables = []
-        for block in range(comb.blocks):
-            elements = [group.identity]
-            for tooth in range(comb.teeth):
-                square = squares[(block * comb.teeth + tooth) * comb.rounds]
-                elements += [group.mul(element, square) for element in elements]
-            tables.append(group.table_entries(elements))
-        return tables
+        span = comb.teeth * comb.rounds
+        return [
+            group.subset_products(squares[block * span : (block + 1) * span : comb.rounds])
+            for block in range(comb.blocks)
+        ]

@@ -1,7 +1,7 @@
 """The group interface, written multiplicatively, and the groups of residues."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
 from typing import Any
 
@@ -21,7 +21,7 @@ class Group(ABC):
     identity: Element
     coordinates = 1
     backend = "gmpy2"
-    digest_is_exact = False
+    digest_is_signed = False  # no two elements share one, and an inverse has its negative
 
     # What fixed-base tables weigh up, in units of one `mul`.
     pow_cost_per_bit = 1.2
@@ -68,6 +68,10 @@ class Group(ABC):
         """`pow` for a long-term secret exponent, hardened where the back end can."""
         return self.pow(base, exponent)
 
+    def inverse_power(self, exponent: int) -> Callable[[Element], Element]:
+        """Raises many bases to the negative of one secret exponent."""
+        return lambda base: self.inv(self.secret_pow(base, exponent))
+
     def product(self, elements: Iterable[Element]) -> Element:
         return reduce(self.mul, elements, self.identity)
 
@@ -79,9 +83,12 @@ class Group(ABC):
         """A short key for look-up tables. Equal elements share it."""
         return hash(a)
 
-    def table_entries(self, elements: list[Element]) -> list[Any]:
-        """Elements in the form that `evaluate` multiplies fastest."""
-        return elements
+    def subset_products(self, factors: Sequence[Element]) -> list[Any]:
+        """Entry i is the product of the factors at i's bits, in the form that `evaluate` takes."""
+        products = [self.identity]
+        for factor in factors:
+            products += [self.mul(product, factor) for product in products]
+        return products
 
     def evaluate(self, rounds: Iterable[Sequence[Any]]) -> Element:
         """For each round, square the result and multiply it by that round's table entries."""
@@ -119,6 +126,14 @@ class Residues(Group):
 
     def secret_pow(self, base: mpz, exponent: int) -> mpz:
         return gmpy2.powmod_sec(base, exponent, self.modulus)
+
+    def evaluate(self, rounds: Iterable[Sequence[mpz]]) -> mpz:
+        modulus, product = self.modulus, self.identity
+        for entries in rounds:
+            product = product * product % modulus
+            for entry in entries:
+                product = product * entry % modulus
+        return product
 
     def contains(self, a: mpz) -> bool:
         return True

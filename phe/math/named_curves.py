@@ -35,6 +35,12 @@ def find_curve(curve: str | Curve) -> Curve:
     raise Error(f"unknown curve {curve[:100]!r}{suggest(name, [*known, *_ALIASES])}")
 
 
+def standard_name(curve: Curve) -> str | None:
+    """ecpy's name for a curve with this equation."""
+    named = _ecpy_curves().items()
+    return next((name for name, known in named if _reduced(known)[:4] == curve[:4]), None)
+
+
 def _reduced(curve: Curve) -> Curve:
     """The curve in plain integers, with coefficients such as -3 brought into the field."""
     try:

@@ -22,12 +22,15 @@ class OnePlus:
         self._normaliser = gmpy2.invert(self._series(mpz(1)), self.order)
 
     def pow(self, exponent: int) -> mpz:
-        """(1 + n)^exponent: the binomial series ends after s terms."""
+        return 1 + self.excess(exponent) * self.n
+
+    def excess(self, exponent: int) -> mpz:
+        """((1 + n)^exponent - 1) / n: the binomial series ends after s terms."""
         term = total = exponent % self.order
         for k, reciprocal in enumerate(self._reciprocals, start=1):
             term = term * (exponent - k) * reciprocal * self.n % self.order
             total += term
-        return 1 + total % self.order * self.n
+        return total % self.order
 
     def log(self, excess: mpz) -> mpz:
         """The exponent that gives 1 + excess * n."""

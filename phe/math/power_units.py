@@ -6,7 +6,6 @@ from gmpy2 import gcd, invert, mpz, powmod
 
 from phe.math.groups import Group
 from phe.math.power_log import OnePlus
-from phe.math.primes import invert_all
 
 Digits = tuple[mpz, mpz]
 
@@ -20,12 +19,18 @@ class PowerUnits(Group):
 
     identity = (mpz(0), mpz(1))
     pow_cost_per_bit = 1.2
-    entry_build_cost = 3.0
+    entry_build_cost = 1.5
 
     def __init__(self, messages: OnePlus) -> None:
         super().__init__(messages.modulus)
         self._messages, self._n, self._order = messages, messages.n, messages.order
         self.entry_use_cost = 1.4 / (messages.s + 1)
+        # GMP shifts both sides of a division unless the divisor fills its top word.
+        self._aligned_modulus = self.modulus << -self.modulus.bit_length() % 64
+
+    def one_plus(self, exponent: int) -> Digits:
+        """(1 + n)^exponent."""
+        return self._messages.excess(exponent), self.identity[1]
 
     def split(self, residue: mpz) -> Digits:
         return divmod(residue, self._n)
@@ -55,18 +60,29 @@ class PowerUnits(Group):
     def from_integers(self, integers: Sequence[int]) -> Digits:
         return self.split(super().from_integers(integers))
 
-    def table_entries(self, elements: list[Digits]) -> list[tuple[mpz, mpz]]:
-        inverses = invert_all([low for _, low in elements], self._order)
-        return [
-            (low, self._messages.log(high * inverse % self._order))
-            for (high, low), inverse in zip(elements, inverses, strict=True)
-        ]
+    def subset_products(self, factors: Sequence[Digits]) -> list[tuple[mpz, mpz]]:
+        n, order, messages = self._n, self._order, self._messages
+        # Each u's inverse modulo n^s is built along with it, which spares an inversion an entry.
+        entries, inverses = [(mpz(1), mpz(0))], [mpz(1)]
+        for high, low in factors:
+            low_inverse = invert(low, order)
+            low_offset = messages.log(high * low_inverse % order)
+            for at in range(len(entries)):
+                short, offset = entries[at]
+                carry, short = divmod(short * low, n)
+                inverse = inverses[at] * low_inverse % order
+                dropped = -messages.log(-carry * inverse % order)  # with the carry
+                if messages.s > 1:
+                    inverse = inverse * messages.pow(dropped) % order
+                entries.append((short, offset + low_offset + dropped))
+                inverses.append(inverse)
+        return entries
 
     def evaluate(self, rounds: Iterable[Sequence[tuple[mpz, mpz]]]) -> Digits:
-        modulus, product, exponent = self.modulus, mpz(1), 0
+        modulus, product, exponent = self._aligned_modulus, mpz(1), mpz(0)
         for entries in rounds:
             product, exponent = product * product % modulus, 2 * exponent
             for short, offset in entries:
                 product = product * short % modulus
                 exponent += offset
-        return self.split(product * self._messages.pow(exponent) % modulus)
+        return self.mul(self.split(product), self.one_plus(exponent))

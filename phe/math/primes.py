@@ -1,7 +1,7 @@
 """Random primes and arithmetic on their products."""
 
 import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache
 
 import gmpy2
@@ -79,16 +79,3 @@ def centred(residue: int, modulus: int) -> int:
     """The representative nearest to zero."""
     residue %= modulus
     return residue - modulus if 2 * residue > modulus else residue
-
-
-def invert_all(values: Sequence[int], modulus: int) -> list[mpz]:
-    """Every inverse for the price of one, by Montgomery's trick."""
-    prefixes = [mpz(1)]
-    for value in values:
-        prefixes.append(prefixes[-1] * value % modulus)
-    running = gmpy2.invert(prefixes.pop(), modulus)
-    inverses = []
-    for value in reversed(values):
-        inverses.append(running * prefixes.pop() % modulus)
-        running = running * value % modulus
-    return inverses[::-1]

@@ -105,6 +105,9 @@ class Scheme(ABC):
     @abstractmethod
     def trapdoor(self, fields: Fields) -> Trapdoor: ...
 
+    def encrypt(self, message: int, parts: int) -> Cell:
+        return self.combine(self.embed(message, parts), self.noise(parts, uniform=False))
+
     def parts(self, bound: int) -> int:
         """How many group elements a cell has."""
         return 1

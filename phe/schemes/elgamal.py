@@ -43,9 +43,17 @@ class _ElGamal(Scheme):
         return self.group.identity, self._messages.pow(message) if self.searches else mpz(message)
 
     def noise(self, parts: int, uniform: bool) -> Cell:
-        r = 1 + secrets.randbelow(self._noise_limits[uniform] - 1)
-        g, h = self._noise_tables[uniform]
+        (g, h), r = self._noise_tables[uniform], self._draw(uniform)
         return g.pow(r), h.pow(r)
+
+    def encrypt(self, message: int, parts: int) -> Cell:
+        if not self.searches:
+            return super().encrypt(message, parts)
+        (g, h), r = self._noise_tables[False], self._draw(uniform=False)
+        return g.pow(r), h.pow_times(r, self._messages, message)
+
+    def _draw(self, uniform: bool) -> int:
+        return 1 + secrets.randbelow(self._noise_limits[uniform] - 1)
 
     def expect(self, count: int, uniform: bool) -> None:
         for table in self._noise_tables[uniform]:
@@ -64,13 +72,14 @@ class _ElGamal(Scheme):
 
 class _Unmasker(Trapdoor):
     def __init__(self, scheme: _ElGamal, x: mpz) -> None:
-        self._group, self._x = scheme.group, x
+        self._group, self._unmask = scheme.group, scheme.group.inverse_power(x)
         self._log = SmallLog(scheme.group, scheme.group.generator) if scheme.searches else None
 
     def extract(self, cells: Sequence[Cell], bound: int) -> list[int]:
         group, log = self._group, self._log
-        bare = (group.mul(c2, group.inv(group.secret_pow(c1, self._x))) for c1, c2 in cells)
-        return [log.find(message, bound) if log else group.canonical(message) for message in bare]
+        if log:
+            return [log.find(group.mul(c2, self._unmask(c1)), bound) for c1, c2 in cells]
+        return [group.canonical(group.mul(c2, self._unmask(c1))) for c1, c2 in cells]
 
     def expect(self, count: int, bound: int) -> None:
         if self._log:

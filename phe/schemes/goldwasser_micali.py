@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Sequence
 
-from gmpy2 import jacobi, mpz
+from gmpy2 import jacobi, mpz, unpack
 
 from phe.errors import require
 from phe.math.groups import Residues
@@ -53,10 +53,13 @@ class GoldwasserMicali(FactoringScheme):
         return tuple([signs[message >> bit & 1] for bit in range(parts)])
 
     def noise(self, parts: int, uniform: bool) -> Cell:
-        n, size = self.n, (self.bits + MARGIN_BITS) // 8 + 1
-        entropy = secrets.token_bytes(size * parts)
-        roots = (mpz.from_bytes(entropy[at : at + size]) for at in range(0, size * parts, size))
-        return tuple([root * root % n for root in roots])
+        n, root_bits = self.n, self.bits + MARGIN_BITS
+        entropy = mpz(secrets.randbits(root_bits * parts)).bit_set(root_bits * parts)
+        return tuple([root * root % n for root in unpack(entropy, root_bits)[:parts]])
+
+    def encrypt(self, message: int, parts: int) -> Cell:
+        squares, n = enumerate(self.noise(parts, uniform=False)), self.n
+        return tuple([n - square if message >> bit & 1 else square for bit, square in squares])
 
     def check_secret(self, fields: Fields) -> None:
         super().check_secret(fields)

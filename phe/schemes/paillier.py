@@ -49,7 +49,7 @@ class Paillier(FactoringScheme):
             )
 
     def embed(self, message: int, parts: int) -> Cell:
-        return (self.group.split(self._messages.pow(message)),)
+        return (self.group.one_plus(message),)
 
     def noise(self, parts: int, uniform: bool) -> Cell:
         if self._h is None:

@@ -35,6 +35,9 @@ class RSA(FactoringScheme):
     def embed(self, message: int, parts: int) -> Cell:
         return (self.group.pow(message, PUBLIC_EXPONENT),)
 
+    def encrypt(self, message: int, parts: int) -> Cell:
+        return self.embed(message, parts)
+
     def noise(self, parts: int, uniform: bool) -> Cell:
         raise UnsupportedOperationError("RSA is deterministic and cannot be re-randomised")
 

@@ -165,6 +165,8 @@ def test_executors_share_no_randomness(key_for, method):
         assert len(set(v.cells + v.rerandomize(executor=pool).cells)) == 1200
         ramp = v + np.arange(600)
         assert key.decrypt(ramp, executor=pool).tolist() == list(range(600))
+        halves = ramp.multiply(np.full(600, 0.5), executor=pool)
+        assert key.decrypt(halves).tolist() == [value / 2 for value in range(600)]
         assert key.decrypt(ramp.dot(np.ones((600, 3), int), executor=pool)).tolist() == [179700] * 3
 
 

@@ -5,6 +5,7 @@ import random
 import re
 import shutil
 import subprocess
+from importlib.util import find_spec
 
 import gmpy2
 import pytest
@@ -19,6 +20,8 @@ from phe.math.fixed_base import FixedBase
 from phe.math.groups import SignedResidues, Units
 from phe.math.multi_power import multi_power
 from phe.math.named_curves import find_curve
+from phe.math.power_log import OnePlus
+from phe.math.power_units import PowerUnits
 from phe.math.safe_primes import EXPONENT_BITS, safe_prime
 
 PRIME = 2**127 - 1
@@ -68,14 +71,61 @@ def test_multi_power(count, bits, rng):
     assert multi_power(Units(PRIME), bases, exponents) == expected
 
 
-def test_small_logarithms_at_every_boundary():
-    group = SignedResidues(safe_prime(768))
-    log = SmallLog(group, group.generator)
-    for value in [*range(-700, 700), 10**7, -(10**7)]:
-        target = group.pow(group.generator, value)
+@given(
+    st.lists(st.tuples(st.integers(1, 300), st.integers(0, 3000)), min_size=2, max_size=2),
+    st.integers(-5, 2**300),
+    st.integers(-(2**20), 2**20),
+)
+def test_two_tables_in_one_pass(sizes, first, second):
+    tables = []
+    for base, (bits, expected_uses) in zip((3, 5), sizes, strict=True):
+        tables.append(FixedBase(Units(PRIME), gmpy2.mpz(base), bits, max_megabytes=1))
+        tables[-1].expect(expected_uses)
+    for a, b in ((first, second), (first % 2 ** sizes[0][0], second % 2 ** sizes[1][0])):
+        assert tables[0].pow_times(a, tables[1], b) == pow(3, a, PRIME) * pow(5, b, PRIME) % PRIME
+
+
+@given(st.integers(1, 4), st.integers(0, 500), st.integers(0, 2**200 - 1))
+def test_short_table_entries_give_the_same_powers(s, expected_uses, exponent):
+    n, base = PRIME * (2**89 - 1), 7**300
+    group = PowerUnits(OnePlus(n, s))
+    table = FixedBase(group, group.from_integers([base % n ** (s + 1)]), 200, max_megabytes=1)
+    table.expect(expected_uses)
+    assert group.join(table.pow(exponent)) == pow(base, exponent, n ** (s + 1))
+
+
+@pytest.mark.parametrize("name", ["residues", "secp256k1", "P-224"])
+def test_small_logarithms_at_every_boundary(name):
+    group = (
+        SignedResidues(safe_prime(768)) if name == "residues" else checked_group(find_curve(name))
+    )
+    log, target = SmallLog(group, group.generator), group.pow(group.generator, -700)
+    for value in range(-700, 700):
         assert log.find(target, max(1, abs(value))) == value
-        if value % 64 in (0, 1, 63):
-            assert SmallLog(group, group.generator).find(target, max(1, abs(value))) == value
+        target = group.mul(target, group.generator)
+    # A new table grows during each of these searches, which must leave no gap.
+    for value in [0, 63, 64, -63, -64, -65, 127, *range(-2500, 7000, 29), 10**7, -(10**7)]:
+        target = group.pow(group.generator, value)
+        assert SmallLog(group, group.generator).find(target, max(1, abs(value))) == value
+    with pytest.raises(phe.CapacityError, match="damaged"):
+        log.find(group.pow(group.generator, 10**9), 10**5)
+
+
+@pytest.mark.parametrize("name", ["secp256k1", "secp224r1", "secp256r1", "secp384r1", "secp521r1"])
+def test_native_multiplication_against_ecpy(name):
+    theirs, group = EcpyCurve.get_curve(name), checked_group(find_curve(name))
+    assert group.backend != "gmpy2" or (name == "secp256k1" and not find_spec("coincurve"))
+    rng, order = random.Random(0), theirs.order
+    point = rng.randrange(order) * theirs.generator
+    base = gmpy2.mpz(point.x), gmpy2.mpz(point.y)
+    for exponent in (1, 2, order - 2, order - 1, *(rng.randrange(order) for _ in range(4))):
+        power, expected = group.inverse_power(exponent), (order - exponent) * point
+        assert (power(base), power(None)) == ((expected.x, expected.y), None)
+    assert group.pow(base, order) is None
+    tables = [FixedBase(group, base, order.bit_length(), max_megabytes=1) for _ in range(2)]
+    for table in tables:
+        table.expect(100)
+    assert tables[0].pow_times(order - 5, tables[1], 5) is None
 
 
 @pytest.mark.parametrize("bits", EXPONENT_BITS)

@@ -1,0 +1,73 @@
+"""secp256k1 with its multiplications done by libsecp256k1, which coincurve ships."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+# The C interface itself: coincurve's objects would add a tenth to each call.
+from coincurve._libsecp256k1 import ffi, lib
+from gmpy2 import mpz
+
+from phe.errors import Error
+from phe.math.curves import Point, Weierstrass
+
+_CONTEXT = lib.secp256k1_context_static
+_NATIVE_POINT = ffi.typeof("secp256k1_pubkey *")
+_ENCODED_POINT, _LENGTH = ffi.typeof("unsigned char[65]"), ffi.typeof("size_t *")
+_from_bytes = mpz.from_bytes
+
+
+def _to_native(point: tuple[mpz, mpz]) -> Any:
+    native, encoded = (
+        ffi.new(_NATIVE_POINT),
+        b"\x04" + point[0].to_bytes(32) + point[1].to_bytes(32),
+    )
+    if not lib.secp256k1_ec_pubkey_parse(_CONTEXT, native, encoded, 65):
+        raise Error("a point is not on the curve")
+    return native
+
+
+def _from_native(native: Any) -> Point:
+    output, form = ffi.new(_ENCODED_POINT), lib.SECP256K1_EC_UNCOMPRESSED
+    lib.secp256k1_ec_pubkey_serialize(_CONTEXT, output, ffi.new(_LENGTH, 65), native, form)
+    encoded = ffi.buffer(output)
+    return _from_bytes(encoded[1:33]), _from_bytes(encoded[33:])
+
+
+class Secp256k1(Weierstrass):
+    backend = "libsecp256k1"
+    pow_cost_per_bit = 0.07
+    entry_use_cost = 0.2
+    entry_build_cost = 1.5
+    digest_is_signed = True
+
+    def digest(self, a: Point) -> int:
+        return (-int(a[0]) if a[1].is_odd() else int(a[0])) if a else 0
+
+    def pow(self, base: Point, exponent: int) -> Point:
+        if abs(exponent) < 1 << 10:  # a few additions cost less than one native call
+            return super().pow(base, exponent)
+        return self.inverse_power(-exponent)(base)
+
+    def inverse_power(self, exponent: int) -> Callable[[Point], Point]:
+        scalar = (-exponent % self.order).to_bytes(32)
+
+        def power(base: Point) -> Point:
+            if base is None:
+                return None
+            native = _to_native(base)
+            finite = lib.secp256k1_ec_pubkey_tweak_mul(_CONTEXT, native, scalar)
+            return _from_native(native) if finite else None
+
+        return power
+
+    def subset_products(self, factors: Sequence[Point]) -> list[Any]:
+        return [point and _to_native(point) for point in super().subset_products(factors)]
+
+    def evaluate(self, rounds: Iterable[Sequence[Any]]) -> Point:
+        result, native = None, ffi.new(_NATIVE_POINT)
+        for entries in rounds:
+            terms = list(filter(None, entries))
+            finite = terms and lib.secp256k1_ec_pubkey_combine(_CONTEXT, native, terms, len(terms))
+            total = _from_native(native) if finite else None
+            result = self.mul(self.mul(result, result), total) if result else total
+        return result
