@@ -1,18 +1,24 @@
 """Time series of grid carbon intensity, from Electricity Maps, WattTime, NESO or a plain CSV."""
 
-import json
 import re
 from functools import partial
-from typing import Any
 
 import pandas as pd
 
+from carbon_model.grid_responses import read_response
 from carbon_model.reading.numbers import parse_numbers
-from carbon_model.reading.tables import FilePath, Table, open_text, read_table, refuse_first, tidy
+from carbon_model.reading.tables import (
+    FilePath,
+    Table,
+    open_text,
+    read_table,
+    refuse_first,
+    tidy,
+    with_units_row,
+)
 from carbon_model.reading.times import find_time_columns, index_by_time, table_times
 
 BASES = ("direct", "life-cycle")
-MAX_JSON_BYTES = 256 << 20
 MAX_G_PER_KWH = 3000  # well above any grid
 _GRAMS = {
     "g": 1,
@@ -52,10 +58,13 @@ def read_grid(
     with open_text(path) as file:
         is_json = file.read(4096).lstrip().startswith(("{", "["))
     if is_json:
-        table = _json_table(path, forecast)
+        table = read_response(path, forecast)
+        if not _UNIT.search(signal := table.headings["value"]):
+            raise ValueError(f"{path}: the signal {signal[:60]!r} is not a carbon intensity")
     else:
         finder = partial(_find_columns, basis=basis, forecast=forecast)
         table = read_table(path, finder, "a time column and a carbon intensity column")
+        table = with_units_row(table, ["value"], r"[a-z].*(/|per) ?[a-z]+")
     try:
         return _series(table, basis, timezone, day_first, decimal)
     except ValueError as error:
@@ -95,53 +104,6 @@ def _find_columns(header: list[str], basis: str | None, forecast: bool) -> dict[
     return times | signal | {"value": values[0]}
 
 
-def _json_table(path: FilePath, forecast: bool) -> Table:
-    """The API responses, as the table that their CSV would be."""
-    with open_text(path, MAX_JSON_BYTES) as file:
-        try:
-            document = json.load(file)
-        except (json.JSONDecodeError, RecursionError) as error:
-            raise ValueError(f"{path} is not valid JSON: {error}") from None
-    try:
-        entries = document
-        if isinstance(document, dict):
-            entries = next(
-                (document[k] for k in ("history", "data", "forecast") if k in document), [document]
-            )
-        rows, heading = _json_rows(document, entries, forecast)
-        cells = pd.DataFrame(
-            [(str(time), "" if value is None else str(value)) for time, value in rows],
-            columns=["time", "value"],
-            index=range(1, len(rows) + 1),
-            dtype=object,
-        )
-    except (AttributeError, IndexError, KeyError, TypeError):
-        raise ValueError(
-            f"{path} is not a response of Electricity Maps, WattTime or NESO"
-        ) from None
-    return Table(cells, {"time": "time", "value": tidy(heading)}, ",")
-
-
-def _json_rows(document: Any, entries: Any, forecast: bool) -> tuple[list[tuple[Any, Any]], str]:
-    if "intensity" in entries[0]:
-        kind = "forecast" if forecast else "actual"
-        return [(entry["from"], entry["intensity"].get(kind)) for entry in entries], f"{kind} g/kWh"
-    if "point_time" in entries[0]:
-        meta = document["meta"]
-        heading = f"{meta['signal_type']} {meta['units']}"
-        if not _UNIT.search(tidy(heading)):
-            raise ValueError(f"WattTime's signal {heading[:60]!r} is not a carbon intensity")
-        return [(entry["point_time"], entry["value"]) for entry in entries], heading
-    bases = {
-        str(entry.get("emissionFactorType", "")) for entry in entries if entry["carbonIntensity"]
-    }
-    if len(bases) > 1:
-        raise ValueError("the response mixes direct and life-cycle figures")
-    return [
-        (entry["datetime"], entry["carbonIntensity"]) for entry in entries
-    ], f"g/kWh {''.join(bases)}"
-
-
 def _series(
     table: Table,
     basis: str | None,
@@ -162,8 +124,11 @@ def _series(
 
     values = parse_numbers(cells["value"], table.separator, decimal)
     watttime = bool(re.search("[ma]oer", heading)) or table.headings["time"] == "point time"
-    if unit := _UNIT.search(heading):
-        values *= _GRAMS[unit[1]] / (1000 if unit[2] == "mwh" else 1)
+    factors = {_GRAMS[mass] / (1000 if per == "mwh" else 1) for mass, per in _UNIT.findall(heading)}
+    if len(factors) > 1:
+        raise ValueError(f"the heading {heading!r} names two units; keep one")
+    if factors:
+        values *= factors.pop()
     elif re.search(r"/ ?\w*(wh|j|btu)\b", heading):
         raise ValueError(
             f"the unit in {heading!r} is not known; use g/kWh, kg/kWh, kg/MWh or lb/MWh"
@@ -178,9 +143,8 @@ def _series(
 
     known = values.dropna().to_frame("value")
     if known.empty:
-        raise ValueError(
-            "it has no values" + "; for NESO's forecast pass forecast=True" * ("actual" in heading)
-        )
+        hint = "; for NESO's forecast pass forecast=True" if "actual" in heading else ""
+        raise ValueError(f"it has no values{hint}")
     series = index_by_time(known, times[known.index], cells["time"])["value"]
     marginal = bool(re.search("moer|marginal", heading)) or (watttime and "aoer" not in heading)
     series = series.rename("marginal_g_per_kwh" if marginal else "g_per_kwh")

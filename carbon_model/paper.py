@@ -1,6 +1,6 @@
 """The model of Ozpınar and Serengil (2026), section 5.2, with its sites and power scopes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from carbon_model.checks import Quantity, within
 
@@ -22,6 +22,10 @@ class Site:
     def __post_init__(self) -> None:
         for name, limits in (("grid_g_per_kwh", ()), ("pue", (1,)), ("renewable_share", (0, 1))):
             object.__setattr__(self, name, within(name, getattr(self, name), *limits))
+
+    def replacing(self, **figures: Quantity | None) -> "Site":
+        """This site with each figure that is not None."""
+        return replace(self, **{name: new for name, new in figures.items() if new is not None})
 
 
 DATA_CENTRES = {  # Table 5

@@ -6,7 +6,7 @@ from functools import cache
 from importlib import metadata
 
 from carbon_model.paper import DATA_CENTRES, Site
-from carbon_model.reference import look_up, reference_table
+from carbon_model.reference import look_up, reference_table, simplified
 
 _NOT_IN_ISO = {"WOR": "World", "EEE": "European Economic Area", "XKX": "Kosovo"}
 _NICKNAMES = {"UK": "GBR", "Great Britain": "GBR", "Russia": "RUS", "Turkey": "TUR", "UAE": "ARE"}
@@ -86,16 +86,10 @@ def find_place(name: str) -> Place:
     """'France', 'FR', 'gcp:europe-west9', 'eu-north-1' or 'DC4'."""
     place = look_up("place", name, _by_name())
     # GCP's us-east1 and AWS's us-east-1 differ by a dash alone, so a bare region must be exact.
-    twins = {code for code in _regions() if ":" in code and _bare(code) == _bare(name)}
-    if (
-        len(twins) > 1
-        and ":" not in name
-        and name not in _regions()
-        and place.kind not in name.lower()
-    ):
+    regions = _regions()
+    twins = {
+        region.code for code, region in regions.items() if simplified(code) == simplified(name)
+    }
+    if len(twins) > 1 and name not in regions:
         raise ValueError(f"{name!r} could be {' or '.join(sorted(twins))}")
     return place
-
-
-def _bare(name: str) -> str:
-    return "".join(filter(str.isalnum, name.rpartition(":")[2].lower()))

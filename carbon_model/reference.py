@@ -24,7 +24,7 @@ def reference_table(name: str) -> dict[str, dict[str, str]]:
         return {row["name"]: row for row in csv.DictReader(file)}
 
 
-def _simplified(name: str) -> str:
+def simplified(name: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name[:100]).lower()))
 
 
@@ -32,8 +32,8 @@ def look_up(kind: str, name: str, entries: Mapping[str, Entry]) -> Entry:
     """By name in any case or punctuation. A near miss gets suggestions."""
     if name in entries:
         return entries[name]
-    spellings = {_simplified(known): known for known in entries}
-    wanted = _simplified(str(name))
+    spellings = {simplified(known): known for known in entries}
+    wanted = simplified(str(name))
     if wanted in spellings:
         return entries[spellings[wanted]]
     close = difflib.get_close_matches(wanted, spellings, n=3, cutoff=0.7)

@@ -47,11 +47,7 @@ class Scenario:
     ) -> Footprint | Sci:
         """`varied` replaces any input named in `ranges`. Only the paper uses `utilization`."""
         watts = varied.pop("watts", self.power_w)
-        site = Site(
-            varied.pop("grid_g_per_kwh", self.site.grid_g_per_kwh),
-            varied.pop("pue", self.site.pue),
-            self.site.renewable_share,
-        )
+        site = self.site.replacing(**{n: varied.pop(n, None) for n in ("grid_g_per_kwh", "pue")})
         if self.model == "paper":
             return footprint(
                 seconds, watts, utilization, site, **{"scope3_ratio": self.scope3_ratio} | varied

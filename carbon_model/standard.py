@@ -14,9 +14,7 @@ class Sci:
     operational_g: Quantity  # location-based Scope 2, without the accelerator
     accelerator_g: Quantity  # likewise, for an accelerator that sits idle
     embodied_g: Quantity
-    market_based_g: (
-        Quantity  # Scope 2 after renewable contracts; the standard keeps it out of the total
-    )
+    market_based_g: Quantity  # Scope 2 after renewable contracts; not in the total
     model: str = "sci"
 
     @property

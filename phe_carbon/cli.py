@@ -10,16 +10,14 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from phe_carbon.bench.cases import PROFILES
 from phe_carbon.bench.environments import ENVIRONMENTS
 from phe_carbon.studies import STUDIES
-
-_PROFILES = ("quick", "full")
 
 
 def _add_meters(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("meters (RAPL and NVIDIA GPUs are found without help)")
     group.add_argument("--tc66", metavar="PORT", help="read a TC66C on this serial port")
-    group.add_argument("--collector", metavar="HOST[:PORT]", help="signal a collector over UDP")
     group.add_argument(
         "--power-log", type=Path, metavar="FILE", help="measure nothing; join this log to --out"
     )
@@ -53,7 +51,7 @@ def _add_run(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--profile",
-        choices=_PROFILES,
+        choices=PROFILES,
         help="measure this machine, instead of using the committed runs",
     )
     parser.add_argument("--out", type=Path, required=True, metavar="DIR")
@@ -63,7 +61,7 @@ def _add_bench(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--study", default="phe", help=f"{', '.join(STUDIES)}, or your own .py file"
     )
-    parser.add_argument("--profile", choices=_PROFILES, default="quick")
+    parser.add_argument("--profile", choices=PROFILES, default="quick")
     parser.add_argument(
         "--out", type=Path, required=True, metavar="FILE.csv", help="an interrupted run resumes"
     )
@@ -87,6 +85,7 @@ def _add_bench(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--order", choices=("sequential", "shuffled"))
     parser.add_argument("--environment", metavar="LABEL", help="name this machine in the rows")
     parser.add_argument("--spark", metavar="MASTER", help="run on this Spark cluster's executors")
+    parser.add_argument("--collector", metavar="HOST[:PORT]", help="signal a collector over UDP")
     _add_meters(parser)
 
 
@@ -190,7 +189,7 @@ _COMMANDS: dict[str, tuple[Any, str]] = {
 }
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
+def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         "phe-carbon",
         description="What computing on encrypted data costs in time, energy and carbon.",
@@ -198,12 +197,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, (add_arguments, summary) in _COMMANDS.items():
         add_arguments(commands.add_parser(name, help=summary, description=summary))
-    options = parser.parse_args(arguments)
+    return parser.parse_args(arguments)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = parse(arguments)
     logging.basicConfig(format="%(message)s")
     logging.getLogger("phe_carbon").setLevel(logging.INFO)
-    signal.signal(
-        signal.SIGTERM, signal.default_int_handler
-    )  # so that workers and servers are stopped
+    # As an interrupt, so that workers and servers are stopped.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         return import_module(f"phe_carbon.commands.{options.command}").run(options)
     except BrokenPipeError:

@@ -2,11 +2,14 @@
 
 import doctest
 import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+
+from phe_carbon.cli import parse
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "data/README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -38,6 +41,17 @@ def test_the_study_in_the_guide_to_extending(tmp_path):
     subprocess.run(["sh", "-ec", script], cwd=tmp_path, check=True)
     assert r"\begin{tabular}" in (tmp_path / "table.tex").read_text()
     assert (tmp_path / "figure.html").exists()
+
+
+def test_commands_parse_and_estimates_run(command):
+    script = "\n".join(block for page in PAGES for block in blocks(page, "sh"))
+    lines = re.findall(r"\bphe-carbon ([^>\n]+)", script.replace("\\\n", ""))
+    assert len(lines) > 20
+    for line in lines:
+        arguments = shlex.split(line, comments=True)
+        if parse(arguments).command == "estimate":
+            status, printed = command(*arguments)
+            assert (status, "g CO2e" in printed) == (0, True)
 
 
 @each_page

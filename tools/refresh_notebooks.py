@@ -10,7 +10,8 @@ import nbformat
 import plotly.io
 from PIL import Image
 
-from phe_carbon import batch
+from phe_carbon.batch.planning import find_notebooks
+from phe_carbon.batch.running import execute
 from phe_carbon.paths import NOTEBOOKS
 from phe_carbon.views.export import WIDTH_PIXELS
 from phe_carbon.views.report import PLOTLY_MIME, static_bundles
@@ -41,10 +42,10 @@ def static_outputs(output: Any) -> list[Any]:
 
 def main(names: list[str]) -> None:
     kaleido.start_sync_server(silence_warnings=True)
-    for path in batch.find_notebooks(names):
+    for path in find_notebooks(names):
         print(path.name, flush=True)
         notebook = nbformat.read(path, as_version=4)
-        for cell, executed in zip(notebook.cells, batch.execute(path, {}).cells, strict=True):
+        for cell, executed in zip(notebook.cells, execute(path, {}).cells, strict=True):
             if cell.cell_type == "code":
                 cell.execution_count = executed.execution_count
                 cell.outputs = [

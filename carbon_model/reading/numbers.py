@@ -6,7 +6,7 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
-from carbon_model.reading.tables import refuse_first
+from carbon_model.reading.tables import line_error, refuse_first
 
 _NOT_PLAIN = re.compile(r"[^0-9.eE+-]")
 _MISSING = {"", "-", "--", "—", "–", "n/a", "#n/a", "na", "nan", "null", "none"}
@@ -26,13 +26,18 @@ def _decimal_mark(cells: pd.Series, separator: str) -> str:
         return "."
     if marked["."].empty and (separator == ";" or marked[","].empty):
         return ","
-    unclear = pd.concat(marked.values())
-    refuse_first(
+    raise line_error(
         cells,
-        pd.Series(True, index=unclear.index[:1]),
+        pd.concat(marked.values()).index[0],
         "could have a decimal mark or a thousands mark; pass decimal='.' or decimal=','",
     )
-    return "."
+
+
+def parse_counts(cells: pd.Series, separator: str) -> pd.Series:
+    """`parse_numbers` for a column without decimals, where any mark separates thousands."""
+    if not "".join(cells.tolist()).isdigit():
+        cells = cells.str.replace(r"[.,](?=\d{3}\b)(?<!^0.)", "", regex=True)
+    return parse_numbers(cells, separator)
 
 
 def parse_numbers(cells: pd.Series, separator: str, decimal: str | None = None) -> pd.Series:

@@ -2,8 +2,9 @@
 
 import csv
 import os
+import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple, TextIO
@@ -72,6 +73,15 @@ def read_table(
     raise ValueError(f"{path} has no header with {expected}; it must be a CSV file in UTF-8")
 
 
+def with_units_row(table: Table, columns: Iterable[str], unit: str) -> Table:
+    """Moves a first row in which `columns` hold only a `unit` (a pattern) into the headings."""
+    first = {name: tidy(cell).strip("[]() ") for name, cell in table.cells.iloc[0].items()}
+    if len(table.cells) < 2 or not all(re.fullmatch(unit, first[name]) for name in columns):
+        return table
+    headings = {name: f"{text} {first[name]}".strip() for name, text in table.headings.items()}
+    return Table(table.cells.iloc[1:], headings, table.separator)
+
+
 def _read_rows(
     lines: Iterator[str],
     header_line: int,
@@ -96,9 +106,8 @@ def _read_rows(
     for row in reader:
         if len(row) < width and not last_line.endswith("\n"):
             break  # cut off while it was being written
-        picked = [
-            (row if len(row) >= needed else row + [""] * needed)[at].strip() for at in positions
-        ]
+        row += [""] * (needed - len(row))
+        picked = [row[at].strip() for at in positions]
         if picked == repeated_header:
             after_header = True
             continue
@@ -123,7 +132,10 @@ def _read_rows(
     return pd.DataFrame(rows, index=numbers, columns=list(columns), dtype=object)
 
 
+def line_error(cells: pd.Series, line: int, problem: str) -> ValueError:
+    return ValueError(f"line {line}: {str(cells[line])[:60]!r} {problem}")
+
+
 def refuse_first(cells: pd.Series, bad: pd.Series, problem: str) -> None:
     if bad.any():
-        line = bad.idxmax()
-        raise ValueError(f"line {line}: {str(cells[line])[:60]!r} {problem}")
+        raise line_error(cells, bad.idxmax(), problem)

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 import pandas as pd
 
-from carbon_model.reading.tables import Table, refuse_first
+from carbon_model.reading.tables import Table, line_error, refuse_first
 
 _DATE = r"(?P<a>\d{1,4})(?P<mark>[./-]) ?(?P<b>\d{1,2})[./-] ?(?P<c>\d{1,4})\.?"
 _CLOCK = r"(?P<hour>\d{1,2}):(?P<minute>\d{1,2})(?::(?P<second>\d{1,2}(?:[.,]\d+)?))?"
@@ -28,7 +28,7 @@ def find_time_columns(header: list[str]) -> dict[str, int] | None:
     return {"time": (times or dates)[0]} if times or dates else None
 
 
-def find_zone(name: str) -> tzinfo:
+def _find_zone(name: str) -> tzinfo:
     if offset := re.fullmatch(r"(?:UTC)?([+-])(\d\d?):?(\d\d)?", name, re.IGNORECASE):
         shift = timedelta(hours=int(offset[2]), minutes=int(offset[3] or 0))
         return fixed_zone(shift if offset[1] == "+" else -shift)
@@ -40,19 +40,19 @@ def find_zone(name: str) -> tzinfo:
         ) from None
 
 
+def time_cells(table: Table) -> pd.Series:
+    """The text in the columns that `find_time_columns` chose."""
+    cells = table.cells
+    return cells["time"] + " " + cells["clock"] if "clock" in cells else cells["time"]
+
+
 def table_times(table: Table, timezone: str | None, day_first: bool | None) -> pd.Series:
-    """The times in the columns that `find_time_columns` chose."""
-    text = table.cells["time"]
-    if "clock" in table.cells:
-        text = text + " " + table.cells["clock"]
-    if re.search(
-        r"\b(utc|gmt)\b(?! ?[+-])", table.headings["time"] + table.headings.get("clock", "")
-    ):
-        timezone = "UTC"
-    return parse_times(text, timezone, day_first)
+    heading = f"{table.headings['time']} {table.headings.get('clock', '')}"
+    in_utc = re.search(r"\b(utc|gmt)\b(?! ?[+-])", heading)
+    return _parse_times(time_cells(table), "UTC" if in_utc else timezone, day_first)
 
 
-def parse_times(cells: pd.Series, timezone: str | None, day_first: bool | None) -> pd.Series:
+def _parse_times(cells: pd.Series, timezone: str | None, day_first: bool | None) -> pd.Series:
     """In UTC if the cells or `timezone` give a zone, and otherwise naive."""
     if cells.str.fullmatch(_ISO_WITH_ZONE).all():  # the commonest form, in one quick pass
         times = pd.to_datetime(cells, format="ISO8601", utc=True, errors="coerce")
@@ -64,9 +64,7 @@ def parse_times(cells: pd.Series, timezone: str | None, day_first: bool | None) 
     else:
         times = _from_text(cells, text, day_first)
     times = times.dt.as_unit("ns")
-    return (
-        times if times.dt.tz or timezone is None else _localise(cells, times, find_zone(timezone))
-    )
+    return times if times.dt.tz or timezone is None else localise(cells, times, timezone)
 
 
 def _from_numbers(cells: pd.Series, numbers: pd.Series) -> pd.Series:
@@ -74,13 +72,8 @@ def _from_numbers(cells: pd.Series, numbers: pd.Series) -> pd.Series:
         if numbers.between(low, 4 * low).all():
             return pd.to_datetime(numbers, unit=unit, utc=True).dt.round("us")
     refuse_first(cells, ~numbers.between(30_000, 80_000), "is not a date and time")
-    refuse_first(
-        cells,
-        numbers > 0,
-        "looks like a spreadsheet's day number; format the column as a date and time, and save "
-        "again",
-    )
-    return numbers
+    advice = "format the column as a date and time, and save again"
+    raise line_error(cells, cells.index[0], f"looks like a spreadsheet's day number; {advice}")
 
 
 def _number_months(text: pd.Series) -> pd.Series:
@@ -121,7 +114,7 @@ def _from_text(cells: pd.Series, text: pd.Series, day_first: bool | None) -> pd.
         return times
     refuse_first(cells, parts["zone"].isna(), "has no UTC offset, though other rows have one")
     offsets = {
-        zone: find_zone(zone if zone[0] in "+-" else "+0").utcoffset(None)
+        zone: _find_zone(zone if zone[0] in "+-" else "+0").utcoffset(None)
         for zone in parts["zone"].unique()
     }
     return (times - pd.to_timedelta(parts["zone"].map(offsets))).dt.tz_localize("UTC")
@@ -139,7 +132,9 @@ def _day_comes_first(cells: pd.Series, a: pd.Series, b: pd.Series, marks: pd.Ser
     return True
 
 
-def _localise(cells: pd.Series, times: pd.Series, zone: tzinfo) -> pd.Series:
+def localise(cells: pd.Series, times: pd.Series, timezone: str) -> pd.Series:
+    """Naive `times` in UTC. An error quotes `cells`."""
+    zone = _find_zone(timezone)
     ordered = times[::-1] if times.iloc[0] > times.iloc[-1] else times
     summer, winter = (
         ordered.dt.tz_localize(zone, ambiguous=[is_summer] * len(ordered), nonexistent="NaT")

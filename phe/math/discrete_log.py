@@ -15,6 +15,7 @@ from phe.math.primes import Remainders
 WINDOW_BITS = 40
 _MIN_BABY_STEPS, MAX_BABY_STEPS = 1 << 6, 1 << 19  # 55 to 70 MB when full
 _SIDES = (0, 0, 0, 1)  # three steps up for each one down: most data is positive
+GIANT_STEP_OVERHEAD = len(_SIDES) / _SIDES.count(0)  # for a positive result
 
 
 class _BabySteps(NamedTuple):

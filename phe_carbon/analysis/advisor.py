@@ -12,9 +12,9 @@ import carbon_model as cm
 from phe import SCHEMES
 from phe.math.discrete_log import WINDOW_BITS
 from phe.math.strength import LOWEST_SAFE_SECURITY, MODULUS_BITS
-from phe.schemes.base import Operation
 from phe_carbon.analysis.sources import committed_run, one_machine
 from phe_carbon.analysis.workload import (
+    NEEDS,
     Cost,
     Timings,
     Workload,
@@ -24,11 +24,6 @@ from phe_carbon.analysis.workload import (
 )
 
 PACKED = "paillier-packed"
-_OPERATIONS = {
-    "addition": Operation.ADDITION,
-    "multiplication": Operation.MULTIPLICATION,
-    "xor": Operation.XOR,
-}
 # The scheme and variant of its rows in the lattice study, and the bits that its result may have.
 _BATCHED = {PACKED: ("paillier", "packed", 66), "bfv": ("bfv", "", 43), "ckks": ("ckks", "", 58)}
 CHOICES = (*SCHEMES, *_BATCHED)
@@ -122,7 +117,7 @@ def gram_draws(option: Option, scenario: cm.Scenario) -> np.ndarray:
 
 def _obstacle(scheme: str, job: Workload, security: int) -> str:
     kind, bits = SCHEMES[scheme], MODULUS_BITS[security]
-    if kind.operation is not _OPERATIONS[job.need]:
+    if kind.operation is not NEEDS[job.need]:
         return f"cannot do {job.need}"
     room = {
         "okamoto-uchiyama": bits // 3 - 130,

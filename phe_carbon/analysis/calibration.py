@@ -40,7 +40,7 @@ def calibration_table(rows: pd.DataFrame) -> pd.DataFrame:
             row[f"{scope}_w"], row[f"{scope}_margin_w"] = estimate(group[f"{scope}_w"])
         if not name.startswith("idle"):
             row["above_idle_w"] = row[main] - idle_mean
-            row["above_idle_margin_w"] = math.hypot(estimate(group[main])[1], idle_margin)
+            row["above_idle_margin_w"] = math.hypot(row[f"{scopes[0]}_margin_w"], idle_margin)
             row["ratio_150_w"] = POWER_SCOPES_W["server"] / row[main]
         table[name] = row
     return pd.DataFrame.from_dict(table, orient="index")

@@ -10,14 +10,12 @@ CELLS = {"energy_wh": 6, "scope1_mg": 2, "scope2_mg": 2, "scope3_mg": 2, "total_
 _DURATION_ROUNDING_SECONDS = 0.00005
 
 
-def emissions(
-    timings: pd.DataFrame, watts: float = 150, scope3_ratio: float = 0.35
-) -> pd.DataFrame:
+def emissions(timings: pd.DataFrame, watts: float = cm.POWER_SCOPES_W["server"]) -> pd.DataFrame:
     """Adds `CELLS` to rows that have `data_centre`, `operation` and `seconds`."""
     sites = pd.DataFrame({name: vars(site) for name, site in cm.DATA_CENTRES.items()}).T
     site = cm.Site(*sites.loc[timings["data_centre"]].to_numpy().T)
     utilization = timings["operation"].map(cm.UTILIZATION)
-    result = cm.footprint(timings["seconds"], watts, utilization, site, scope3_ratio=scope3_ratio)
+    result = cm.footprint(timings["seconds"], watts, utilization, site)
     return timings.assign(**{name: getattr(result, name) for name in CELLS})
 
 

@@ -9,18 +9,9 @@ import carbon_model as cm
 import phe
 from phe_carbon.analysis.advisor import CHOICES, Advisor, committed_advisor, gram_draws
 from phe_carbon.analysis.sources import committed_run
-from phe_carbon.analysis.workload import NEEDS, Workload
+from phe_carbon.analysis.workload import Workload
 
 _CLEANER_PLACES = 3
-
-
-def choice_name(spelling: str) -> str:
-    return spelling.lower() if spelling.lower() in CHOICES else phe.scheme_name(spelling)
-
-
-def need_of(scheme: str) -> str:
-    name = phe.SCHEMES[scheme].operation.name.lower() if scheme in phe.SCHEMES else ""
-    return name if name in NEEDS else "addition"
 
 
 def estimate(
@@ -36,12 +27,13 @@ def estimate(
     **settings: Any,
 ) -> dict[str, Any]:
     """Plain data, ready for JSON. `settings` go to `carbon_model.Scenario`."""
-    scheme, found = choice_name(scheme), cm.find_place(place)
-    job = dataclasses.replace(
-        job, need=need_of(scheme), batched=job.batched or scheme not in phe.SCHEMES
-    )
-    changes = {"pue": pue, "renewable_share": renewable_share}
-    site = dataclasses.replace(found.site, **{k: v for k, v in changes.items() if v is not None})
+    scheme = scheme.lower() if scheme.lower() in CHOICES else phe.scheme_name(scheme)
+    if scheme in phe.SCHEMES:
+        job = dataclasses.replace(job, need=phe.SCHEMES[scheme].operation.name.lower())
+    else:
+        job = dataclasses.replace(job, need="addition", batched=True)
+    found = cm.find_place(place)
+    site = found.site.replacing(pue=pue, renewable_share=renewable_share)
     scenario = cm.Scenario(site, model or cm.Scenario.default_model(found), **settings)
     advisor = committed_advisor() if results is None else Advisor(results)
     options = {option.scheme: option for option in advisor.options(job, security)}
@@ -51,16 +43,21 @@ def estimate(
 
     seconds, _, utilization = chosen.cost
     draws, grams = gram_draws(chosen, scenario), scenario.grams(seconds, utilization)
-    others = [
+    safe = {
+        name: scenario.grams(cost.seconds, cost.utilization)
+        for name, cost, objection in options.values()
+        if cost and not objection
+    }
+    ranked = sorted(safe, key=safe.__getitem__)
+    cheaper = [
         {
-            "scheme": option.scheme,
-            "grams": scenario.grams(option.cost.seconds, option.cost.utilization),
-            "probability_cheaper": cm.probability_lower(gram_draws(option, scenario), draws),
+            "scheme": name,
+            "grams": safe[name],
+            "probability_cheaper": cm.probability_lower(gram_draws(options[name], scenario), draws),
         }
-        for option in options.values()
-        if option.cost and not option.objection
+        for name in ranked
+        if safe[name] < grams
     ]
-    others.sort(key=lambda other: other["grams"])
     timed = (committed_run("phe") if results is None else results).query("status == 'ok'")
     return {
         "scheme": scheme,
@@ -77,8 +74,8 @@ def estimate(
         "interval_95_g": list(cm.interval(draws)),
         "lines_g": _lines(scenario.evaluate(seconds, utilization)),
         "warning": chosen.objection,
-        "cheaper_safe_choices": [other for other in others if other["grams"] < grams],
-        "safe_choices": [other["scheme"] for other in others],
+        "cheaper_safe_choices": cheaper,
+        "safe_choices": ranked,
         "cleaner_places": _cleaner_places(found, scenario, seconds, utilization),
     }
 
@@ -112,6 +109,9 @@ def _cleaner_places(
     def grams(place: cm.Place) -> float:
         return dataclasses.replace(scenario, site=place.site).grams(seconds, utilization)
 
-    peers = [place for place in cm.all_places() if place.kind == here.kind != "country"]
-    cleaner = sorted((place for place in peers if grams(place) < grams(here)), key=grams)
-    return [{"place": place.label, "grams": grams(place)} for place in cleaner[:_CLEANER_PLACES]]
+    own = grams(here)
+    peers = [
+        (grams(each), each.label) for each in cm.all_places() if each.kind == here.kind != "country"
+    ]
+    cleaner = sorted(pair for pair in peers if pair[0] < own)[:_CLEANER_PLACES]
+    return [{"place": label, "grams": value} for value, label in cleaner]

@@ -36,6 +36,13 @@ def provenance(rows: pd.DataFrame) -> list[str]:
     return lines
 
 
+def with_distinct_environments(rows: pd.DataFrame) -> pd.DataFrame:
+    """Several machines may all be called "local"; those get their processor's name too."""
+    label = rows["environment"]
+    shared = rows.groupby("environment")["cpu"].transform("nunique") > 1
+    return rows.assign(environment=label.mask(shared, label + ", " + rows["cpu"]))
+
+
 def one_machine(rows: pd.DataFrame) -> pd.DataFrame:
     """Refuses rows whose times should not be averaged together."""
     timed = rows[rows["status"] == "ok"].reset_index()

@@ -10,10 +10,11 @@ import pandas as pd
 from carbon_model import UTILIZATION
 from carbon_model.checks import within
 from phe import SCHEMES
-from phe.math.discrete_log import MAX_BABY_STEPS
+from phe.math.discrete_log import GIANT_STEP_OVERHEAD, MAX_BABY_STEPS
+from phe.schemes.base import Operation
 from phe_carbon.bench.statistics import summarize
 
-NEEDS = ("addition", "multiplication", "xor")
+NEEDS = {operation.name.lower(): operation for operation in Operation}
 MAX_COUNT = 1e15
 _MEASURED_BITS = 18
 
@@ -90,9 +91,9 @@ def value_by_value_cost(scheme: str, timings: dict[tuple[str, int], Timing], job
     operations = job.operations * width
     if SCHEMES[scheme].searches and job.result_bits > _MEASURED_BITS:
         # Baby steps and giant steps, at one group product each; an operation is one for each part.
-        span = 2**job.result_bits * job.decryptions / max(1, job.keys)
-        table = min(math.sqrt(2 * span), MAX_BABY_STEPS)
-        steps = max(1, job.keys) * (table + 2 * span / table) if span else 0
+        span = GIANT_STEP_OVERHEAD * 2**job.result_bits * job.decryptions / max(1, job.keys)
+        table = min(math.sqrt(span), MAX_BABY_STEPS)
+        steps = max(1, job.keys) * (table + span / table) if span else 0
         operations += steps / (1 if scheme == "boneh-goh-nissim" else 2)
     shared = [
         (job.keys, timing["keygen"], "keygen"),

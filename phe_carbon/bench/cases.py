@@ -46,6 +46,7 @@ class Case:
     repetitions: int | None = None  # a cap, for very slow cases
     loops: int | None = None  # fixed, instead of calibrated
     patience: float = 1  # multiplies the timeout
+    budget_factor: float = 1  # multiplies the budget
 
     @property
     def label(self) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from typing import Any
 
 import pandas as pd
 
-from carbon_model.reading.numbers import parse_numbers
+from carbon_model.reading.numbers import parse_counts, parse_numbers
 from carbon_model.reading.tables import FilePath, read_table, refuse_first
 from phe_carbon.bench.cases import LABELS
 
@@ -121,11 +121,13 @@ def _find_columns(header: list[str]) -> dict[str, int] | None:
     )
 
 
-def read_results(path: FilePath) -> pd.DataFrame:
+def read_results(path: FilePath, *others: FilePath) -> pd.DataFrame:
     """One row for each repetition. A failure that a later attempt has replaced is left out."""
-    rows = read_all_rows(path)
-    replaced = rows.duplicated([*CASE, "repetition"], keep="last") & (rows["status"] != "ok")
-    return rows[~replaced].drop_duplicates().reset_index(drop=True)
+    kept = []
+    for rows in map(read_all_rows, (path, *others)):
+        replaced = rows.duplicated([*CASE, "repetition"], keep="last") & (rows["status"] != "ok")
+        kept.append(rows[~replaced])
+    return pd.concat(kept).drop_duplicates().reset_index(drop=True)
 
 
 def read_all_rows(path: FilePath) -> pd.DataFrame:
@@ -141,10 +143,8 @@ def read_all_rows(path: FilePath) -> pd.DataFrame:
             if kind is str:
                 columns[name] = cells.str.removeprefix("'")
                 continue
-            if kind is int and not "".join(cells.tolist()).isdigit():
-                # A count has no decimals, so a mark before three digits separates thousands.
-                cells = cells.str.replace(r"[.,](?=\d{3}\b)(?<!^0.)", "", regex=True)
-            columns[name] = parse_numbers(cells, table.separator)
+            parse = parse_counts if kind is int else parse_numbers
+            columns[name] = parse(cells, table.separator)
             refuse_first(cells, columns[name] < 0, f"is a negative {name}")
         rows = pd.DataFrame(columns)
         rows["status"] = rows["status"].str.lower()

@@ -31,9 +31,10 @@ def finished_steps(rows: pd.DataFrame, cases: Sequence[Case], plan: Plan) -> set
         if row.status == "ok":
             done.add((row.position, row.repetition))
         elif row.status == "timeout":
-            old, new = row.budget_seconds, plan.budget_seconds
+            case = cases[row.position]
+            old, new = row.budget_seconds, plan.budget_seconds * case.budget_factor
             if row.detail != BUDGET_USED:
-                old, new = row.timeout_seconds, plan.timeout_seconds * cases[row.position].patience
+                old, new = row.timeout_seconds, plan.timeout_seconds * case.patience
             if new <= old * 1.00001:
                 done |= {(row.position, r) for r in range(row.repetition, plan.repetitions + 1)}
     return done

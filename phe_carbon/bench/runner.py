@@ -80,12 +80,13 @@ class Runner:
 
     def _row(self, at: int) -> Row:
         case, plan = self._cases[at], self._plan
+        budget_seconds = plan.budget_seconds * case.budget_factor
         method = {
             "order": plan.order,
-            "budget_seconds": plan.budget_seconds,
+            "budget_seconds": budget_seconds,
             "timeout_seconds": plan.timeout_seconds * case.patience,
         }
-        if self._spent_seconds.get(at, 0) >= plan.budget_seconds:
+        if self._spent_seconds.get(at, 0) >= budget_seconds:
             return method | {"status": "timeout", "detail": BUDGET_USED}
         try:
             versions = self._open(case)

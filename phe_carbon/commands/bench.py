@@ -61,7 +61,7 @@ def run(options: Namespace) -> int:
             options.out,
             profile=options.profile,
             environment=options.environment,
-            meters=[] if spark else open_meters(options, stack),
+            meters=[] if spark else open_meters(options, stack, options.collector),
             spark=spark,
             repetitions=options.repetitions,
             budget_seconds=options.budget,

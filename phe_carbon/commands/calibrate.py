@@ -13,15 +13,11 @@ def run(options: Namespace) -> int:
     if options.power_log:
         rows = join_log_in_place(options)
     else:
-        logged_elsewhere = options.logging or options.collector
-        window = options.window or (5 if logged_elsewhere else 1)
+        window = options.window or (5 if options.logging else 1)
         with ExitStack() as stack:
             meters = open_meters(options, stack)
-            if not (logged_elsewhere or any(meter.gives_joules for meter in meters)):
-                raise ValueError(
-                    "calibration needs a meter: RAPL, --tc66, --collector, or a logger and "
-                    "--logging"
-                )
+            if not (options.logging or any(meter.gives_joules for meter in meters)):
+                raise ValueError("calibration needs RAPL, --tc66, or a logger and --logging")
             cases = list(calibration_cases(options.implementation, window))
             rows = benchmark(
                 cases,
@@ -33,10 +29,10 @@ def run(options: Namespace) -> int:
             )
         if not rows["status"].eq("ok").all():
             return report(rows, options) or 1
-        if logged_elsewhere:
+        if options.logging:
             print(
-                f"Stop the logger, then run: phe-carbon calibrate --out {options.out} --power-log "
-                "LOG.csv --timezone ZONE"
+                "Stop the logger, then run: "
+                f"phe-carbon calibrate --out {options.out} --power-log LOG.csv --timezone ZONE"
             )
             return 0
     print("Measured power; each margin is half of a 95% interval.\n")

@@ -27,7 +27,7 @@ def run(options: Namespace) -> int:
         options.scheme,
         Workload(**{name: getattr(options, name) for name in _JOB}),
         options.place,
-        results=pd.concat(map(read_results, options.results)) if options.results else None,
+        results=read_results(*options.results) if options.results else None,
         **{name: getattr(options, name) for name in _SETTINGS},
     )
     print(json.dumps(answer, indent=2) if options.json else _described(answer))

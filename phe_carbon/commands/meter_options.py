@@ -14,11 +14,11 @@ from phe_carbon.meters.signals import CollectorSignals, parse_address
 from phe_carbon.meters.tc66 import Tc66
 
 
-def open_meters(options: Namespace, stack: ExitStack) -> list[Meter]:
+def open_meters(options: Namespace, stack: ExitStack, collector: str | None = None) -> list[Meter]:
     meters: list[Meter] = []
     # The slow starters come first, so that they do not stretch the others' windows.
-    if options.collector:
-        meters.append(CollectorSignals(parse_address(options.collector)))
+    if collector:
+        meters.append(CollectorSignals(parse_address(collector)))
     if options.tc66:
         meters.append(Tc66(options.tc66))
     return [

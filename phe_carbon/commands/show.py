@@ -1,8 +1,7 @@
 from argparse import Namespace
 
-import pandas as pd
-
 from carbon_model.reference import look_up
+from phe_carbon.analysis.sources import with_distinct_environments
 from phe_carbon.analysis.timings import speedups
 from phe_carbon.bench.results import read_results
 from phe_carbon.bench.statistics import summarize
@@ -12,10 +11,7 @@ _SECONDS = ("mean", "median", "std", "ci_low", "ci_high", "at_least")
 
 
 def run(options: Namespace) -> int:
-    rows = pd.concat(map(read_results, options.files), ignore_index=True).drop_duplicates()
-    # Several machines may all be called "local".
-    if (rows.groupby("environment")["cpu"].nunique() > 1).any():
-        rows["environment"] += ", " + rows["cpu"]
+    rows = with_distinct_environments(read_results(*options.files))
     if options.against:
         names = {name: name for name in rows["implementation"]}
         table = speedups(rows, look_up("implementation", options.against, names))

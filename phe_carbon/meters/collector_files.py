@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from carbon_model.reading.numbers import parse_numbers
+from carbon_model.reading.numbers import parse_counts, parse_numbers
 from carbon_model.reading.tables import FilePath, read_table, tidy
 from phe_carbon.bench.results import as_text
 
@@ -42,8 +42,6 @@ def read_collector_summary(path: FilePath) -> pd.DataFrame:
 
     table = read_table(path, find_columns, "the collector's summary columns", header_optional=True)
     runs = table.cells.assign(algorithm=table.cells["algorithm"].str.removeprefix("'"))
-    runs["iterations"] = runs["iterations"].str.replace(r"[.,](?=\d{3}\b)", "", regex=True)
-    numbers = {
-        name: parse_numbers(runs[name], table.separator) for name in runs if name != "algorithm"
-    }
+    numbers = {name: parse_numbers(runs[name], table.separator) for name in ("joules", "seconds")}
+    numbers["iterations"] = parse_counts(runs["iterations"], table.separator)
     return runs.assign(**numbers).dropna(subset="iterations").reset_index(drop=True)

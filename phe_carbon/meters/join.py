@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from carbon_model.checks import positive, within
-from carbon_model.reading.times import parse_times
+from carbon_model.reading.times import localise
 from phe_carbon.bench.metering import measured_energy
 
 _GAP_PERIODS = 10
@@ -45,8 +45,8 @@ def join_power_log(
             raise ValueError(
                 "the log's times have no zone; give its timezone, such as Europe/Berlin"
             )
-        text = pd.Series(times.astype(str), index=range(1, len(times) + 1), dtype=object)
-        times = pd.DatetimeIndex(parse_times(text, timezone, None))
+        naive = pd.Series(times, index=range(1, len(times) + 1))
+        times = pd.DatetimeIndex(localise(naive, naive, timezone))
     offset = within("clock_offset_seconds", clock_offset_seconds, -1e6, 1e6)
     seconds = (times - times[0]).total_seconds().to_numpy()
     joined = rows.reset_index(drop=True)
@@ -72,9 +72,8 @@ def join_power_log(
         if (uncovered := ~_covered(sampled, starts, ends, limit)).any():
             raise ValueError(
                 f"the log does not cover the run: {uncovered.sum()} of {len(starts)} windows, the "
-                f"first at {started[uncovered].iloc[0]}, lie outside {times[0]} to {times[-1]} or "
-                "in "
-                f"a gap of over {limit:g} s; check the timezone and the clock offset"
+                f"first at {started[uncovered].iloc[0]}, lie outside {times[0]} to {times[-1]} "
+                f"or in a gap of over {limit:g} s; check the timezone and the clock offset"
             )
         means = mean_watts(sampled, log[column].to_numpy()[known], starts, ends)
         readings[column] = np.where(ends - starts >= period, means, np.nan)

@@ -6,8 +6,15 @@ from functools import partial
 import pandas as pd
 
 from carbon_model.reading.numbers import parse_numbers
-from carbon_model.reading.tables import FilePath, Table, read_table, refuse_first, tidy
-from carbon_model.reading.times import find_time_columns, index_by_time, table_times
+from carbon_model.reading.tables import (
+    FilePath,
+    Table,
+    read_table,
+    refuse_first,
+    tidy,
+    with_units_row,
+)
+from carbon_model.reading.times import find_time_columns, index_by_time, table_times, time_cells
 
 # HWiNFO's sensor names in English, German and Chinese. Others are named by the caller.
 _HEADINGS = {
@@ -15,7 +22,8 @@ _HEADINGS = {
     "system_w": r"total system power|system( power)?",
 }
 _PLAIN = r"((active|real|true|wall|ac|total) )?(power|leistung|watts?|wattage|p|)"
-_UNIT = r" ?[\[(]?(?P<unit>kw|mw|w|watts?)?[\])]?"
+_UNITS = "kw|mw|w|watts?"
+_UNIT = rf" ?[\[(]?({_UNITS})?[\])]?"
 _WATTS_PER_UNIT = {"kw": 1000, "mw": 0.001}
 MAX_WATTS = 100_000
 
@@ -36,10 +44,23 @@ def read_power_log(
     named = {"package_w": package_column, "system_w": system_column}
     expected = "a time column and a power column (name one with package_column= or system_column=)"
     table = read_table(path, partial(_find_columns, named=named), expected)
+    table = with_units_row(table, _power_columns(table), _UNITS)
     try:
         return _log(table, timezone, day_first, decimal)
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
+
+
+def _power_columns(table: Table) -> list[str]:
+    return [name for name in table.cells if ":" in name]
+
+
+def _watts_per_unit(heading: str) -> float:
+    units = re.findall(rf"\b({_UNITS})\b", heading) + re.findall(f"({_UNITS})$", heading)
+    factors = {_WATTS_PER_UNIT.get(unit, 1) for unit in units} or {1}
+    if len(factors) > 1:
+        raise ValueError(f"the heading {heading!r} names two units; keep one")
+    return factors.pop()
 
 
 def _matching(header: list[str], pattern: str) -> list[int]:
@@ -82,10 +103,9 @@ def _log(
             problem,
         )
     watts: dict[str, pd.Series] = {}
-    for name in (name for name in cells if ":" in name):
-        unit = re.search(f"{_UNIT}$", table.headings[name])
+    for name in _power_columns(table):
         values = parse_numbers(cells[name], table.separator, decimal)
-        values *= _WATTS_PER_UNIT.get(unit["unit"] if unit else "", 1)
+        values *= _watts_per_unit(table.headings[name])
         refuse_first(
             cells[name], (values < 0) | (values > MAX_WATTS), "is no possible power in watts"
         )
@@ -96,8 +116,7 @@ def _log(
     known = pd.DataFrame(watts).dropna(how="all").dropna(axis=1, how="all")
     if known.empty:
         raise ValueError("its power column has no values")
-    stamps = cells["time"] + " " + cells["clock"] if "clock" in cells else cells["time"]
-    log = index_by_time(known, times[known.index], stamps)
+    log = index_by_time(known, times[known.index], time_cells(table))
     if "joules" in cells:
         counted = parse_numbers(cells["joules"], table.separator, decimal)
         log.attrs["counted_joules"] = float(counted.max() - counted.min())

@@ -5,8 +5,12 @@ from typing import Any
 
 import pandas as pd
 
-from phe_carbon.analysis.sources import committed_run, one_machine, provenance
-from phe_carbon.bench.results import read_results
+from phe_carbon.analysis.sources import (
+    committed_run,
+    one_machine,
+    provenance,
+    with_distinct_environments,
+)
 from phe_carbon.measuring import benchmark
 
 # The variability study is about its 30 repetitions, in both orders, whatever the profile.
@@ -18,37 +22,36 @@ _PASSES: dict[str, list[dict[str, Any]]] = {
 }
 
 
-def measure_for_notebook(
-    study: str, profile: str, runs_dir: Path, progress: bool = True
-) -> pd.DataFrame:
-    out = runs_dir / f"{study}.csv"
-    passes = _PASSES.get(study, [{}])
-    return pd.concat(
-        [benchmark(study, out, profile=profile, progress=progress, **plan) for plan in passes],
-        ignore_index=True,
-    )
+def measure_for_notebook(study: str, profile: str, runs_dir: Path) -> pd.DataFrame:
+    out, passes = runs_dir / f"{study}.csv", _PASSES.get(study, [{}])
+    measured = [benchmark(study, out, profile=profile, **plan) for plan in passes]
+    return pd.concat(measured, ignore_index=True)
 
 
 def load_rows(
-    study: str, settings: dict[str, Any], *, many_machines: bool = False, fresh: bool = True
+    study: str,
+    settings: dict[str, Any],
+    given: pd.DataFrame | None,
+    *,
+    many_machines: bool = False,
+    fresh: bool = True,
 ) -> tuple[pd.DataFrame, list[str], list[str]]:
     """The rows, lines on their origin, and warnings.
 
+    `given` are the rows of the user's files.
     With `fresh` false, the study is only background to this notebook, and is not measured.
     """
     parts, origins = [], []
-    if settings.get("results"):
-        given = pd.concat(map(read_results, settings["results"]), ignore_index=True)
-        if (given["study"] == study).any():
-            parts.append(given[given["study"] == study])
-            origins.append("read from your files")
+    if given is not None and (given["study"] == study).any():
+        parts.append(given[given["study"] == study])
+        origins.append("read from your files")
     if settings.get("measure") and fresh and (many_machines or not parts):
         parts.append(measure_for_notebook(study, settings["profile"], Path(settings["runs_dir"])))
         origins.append(f"made on this machine ({settings['profile']} profile)")
     if not parts:
         parts, origins = [committed_run(study)], ["from the kit's committed run"]
     rows = pd.concat(parts, ignore_index=True).drop_duplicates()
-    rows = rows if many_machines else one_machine(rows)
+    rows = with_distinct_environments(rows) if many_machines else one_machine(rows)
     problems = rows[rows["status"].isin(["unavailable", "failed"])].drop_duplicates(
         ["implementation", "detail"]
     )

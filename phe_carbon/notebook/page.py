@@ -1,6 +1,5 @@
 """A notebook's parameters, data and outputs."""
 
-import dataclasses
 import html
 import json
 import shutil
@@ -41,6 +40,8 @@ class Page:
         self.power_scopes = dict(cm.POWER_SCOPES_W)
         if calibration := self.settings.get("calibration"):
             self.power_scopes |= measured_power_scopes(read_results(calibration))
+        files = self.settings.get("results")
+        self._given_rows = read_results(*files) if files else None
         self._figure_format = check_figure_format(self.settings.get("figure_format", "html"))
         folder = self.settings.get("export_dir") or ("exports" if in_colab() else "")
         self._exports = Path(folder) if folder else None
@@ -55,11 +56,8 @@ class Page:
     def site(self) -> cm.Site:
         """The `place`, or the paper's world average, with any of its figures replaced."""
         place = self.settings.get("place")
-        given = {name: self.settings.get(name) for name in vars(cm.WORLD_AVERAGE)}
-        changes = {name: value for name, value in given.items() if value is not None}
-        return dataclasses.replace(
-            cm.find_place(place).site if place else cm.WORLD_AVERAGE, **changes
-        )
+        site = cm.find_place(place).site if place else cm.WORLD_AVERAGE
+        return site.replacing(**{name: self.settings.get(name) for name in vars(site)})
 
     def milligrams(self, seconds: Any) -> Any:
         """By the paper's model, at this page's site and power."""
@@ -67,7 +65,7 @@ class Page:
 
     def results(self, study: str, **options: Any) -> pd.DataFrame:
         """A study's rows: from `results`, measured now, or committed. It says which."""
-        rows, origin, warnings = load_rows(study, self.settings, **options)
+        rows, origin, warnings = load_rows(study, self.settings, self._given_rows, **options)
         small_print = (
             f'<p style="color:#6b6b6b;font-size:13px">{"<br>".join(map(html.escape, origin))}</p>'
         )

@@ -15,6 +15,7 @@ _OPERATIONS = (
     "save",
     "load",
 )
+_PARALLEL_SIZES = {"paillier": 30_000, "ec-elgamal": 300_000}
 
 
 def cases(full: bool) -> Iterator[Case]:
@@ -27,15 +28,12 @@ def cases(full: bool) -> Iterator[Case]:
             yield from (
                 case("payroll", size) for size in ((10**4, 10**5, 10**6) if full else (500,))
             )
-            for workers in (1, 2):
-                options = {"workers": workers}
-                yield case(
-                    "parallel_encrypt",
-                    30_000 if full else 100,
-                    options=options,
-                    variant=f"{workers} workers",
-                )
-    for curve in ("P-256", "Ed25519", "K-283") if full else ("P-256",):
+        for workers in (1, 2) if scheme in _PARALLEL_SIZES else ():
+            size, options = _PARALLEL_SIZES[scheme] if full else 100, {"workers": workers}
+            variant = ("one core", "two cores")[workers - 1]
+            for operation in ("parallel_encrypt", "parallel_decrypt"):
+                yield case(operation, size, options=options, variant=variant, budget_factor=20)
+    for curve in ("P-256", "P-384", "Ed25519", "K-283") if full else ("P-256",):
         ours = fixture("ours:Ours", scheme="ec-elgamal", curve=curve)
         case = case_maker(ours, scheme="ec-elgamal", variant=curve, repetitions=5, **label)
         yield from map(case, ("encrypt", "operation", "decrypt"))

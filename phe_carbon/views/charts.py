@@ -11,7 +11,6 @@ from plotly.subplots import make_subplots
 
 from phe_carbon.views.tables import number
 from phe_carbon.views.theme import (
-    LOG_AXIS,
     MUTED,
     PALETTE,
     RULE,
@@ -28,10 +27,10 @@ def _groups(table: pd.DataFrame, column: str | None) -> list[tuple[Any, pd.DataF
 
 
 def _panels(
-    table: pd.DataFrame, facet: str | None, columns: int, **options: Any
+    table: pd.DataFrame, facet: str | None, **options: Any
 ) -> tuple[go.Figure, Iterator[tuple[dict[str, int], pd.DataFrame]], int]:
     groups = _groups(table, facet)
-    columns = max(1, min(columns, len(groups)))
+    columns = 2 if len(groups) > 1 else 1
     rows = max(1, math.ceil(len(groups) / columns))
     titles = [chart_text(name).replace("_", " ") for name, _ in groups] if facet else None
     figure = make_subplots(
@@ -56,7 +55,7 @@ def log_axis(values: pd.Series) -> dict[str, Any]:
             for digit in ((1, 2, 5) if decades > 0.6 else range(1, 10))
         ]
         return {"type": "log", "tickvals": ticks, "ticktext": list(map(number, ticks))}
-    return LOG_AXIS | {"dtick": max(1, math.ceil(decades / 6))}
+    return {"type": "log", "exponentformat": "power", "dtick": max(1, math.ceil(decades / 6))}
 
 
 def dot_chart(
@@ -75,7 +74,7 @@ def dot_chart(
 ) -> go.Figure:
     """One line of dots for each label. Colour shows the scheme, and shape the series."""
     table = table.dropna(subset=value)
-    figure, panels, rows = _panels(table, facet, 2, shared_yaxes=True, horizontal_spacing=0.05)
+    figure, panels, rows = _panels(table, facet, shared_yaxes=True, horizontal_spacing=0.05)
     labels, names = list(table[label].unique()), [name for name, _ in _groups(table, series)]
     by_scheme = all(map(scheme_colour, labels))
     for place, panel in panels:
@@ -159,22 +158,16 @@ def line_chart(
     dash: str | None = None,
     log_x: bool = True,
     log_y: bool = True,
-    columns: int = 2,
 ) -> go.Figure:
     table = table.dropna(subset=y)
-    figure, panels, rows = _panels(table, facet, columns, horizontal_spacing=0.1)
-    names, dashes, listed = (
-        list(table[series].unique()),
-        [name for name, _ in _groups(table, dash)],
-        set(),
-    )
+    figure, panels, rows = _panels(table, facet, horizontal_spacing=0.1)
+    names, dashes = list(table[series].unique()), [name for name, _ in _groups(table, dash)]
+    listed = set()
     for place, panel in panels:
         for name, both in _groups(panel, series):
             for style, part in _groups(both.sort_values(x), dash):
-                at, label = (
-                    names.index(name),
-                    ", ".join(chart_text(each) for each in (name, style) if each != ""),
-                )
+                at = names.index(name)
+                label = ", ".join(chart_text(each) for each in (name, style) if each != "")
                 line = {
                     "color": scheme_colour(name) or PALETTE[at % 7],
                     "dash": ("solid", "dot", "dash")[dashes.index(style) % 3],

@@ -1,7 +1,6 @@
 """Tables as HTML, text, CSV and LaTeX. In each, a label stays text."""
 
 import html
-import math
 from numbers import Real
 from typing import Any
 
@@ -10,6 +9,7 @@ import pandas as pd
 from phe_carbon.bench.results import as_text
 from phe_carbon.views.theme import display_name
 
+_CELL_STYLE = "padding:2px 9px;line-height:1.4"
 _LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
@@ -33,13 +33,9 @@ _LATEX = str.maketrans(
 )
 
 
-def number(value: float, digits: int = 3) -> str:
-    """About `digits` significant digits, without an exponent where that reads well."""
-    if value == 0 or not math.isfinite(value) or not 1e-4 <= abs(value) < 1e12:
-        return f"{value:.{digits}g}"
-    if abs(value) >= 10 ** (digits - 1):
-        return f"{value:,.0f}"
-    return f"{value:.{digits}g}"
+def number(value: float) -> str:
+    """About three significant digits, without an exponent where that reads well."""
+    return f"{value:,.0f}" if 100 <= abs(value) < 1e12 else f"{value:.3g}"
 
 
 def duration(seconds: float) -> str:
@@ -86,19 +82,15 @@ def to_html(table: pd.DataFrame) -> str:
 
     def line(tag: str, cells: list[str]) -> str:
         styled = (
-            f'<{tag} style="text-align:{"right" if right else "left"};padding:2px '
-            '9px;line-height:1.4">'
+            f'<{tag} style="text-align:{"right" if right else "left"};{_CELL_STYLE}">'
             f"{html.escape(cell)}</{tag}>"
             for cell, right in zip(cells, numeric, strict=True)
         )
         return f"<tr>{''.join(styled)}</tr>"
 
     body = "".join(line("td", row) for row in rows)
-    classes = "dataframe tex2jax_ignore mathjax_ignore"
-    return (
-        f'<table class="{classes}"><thead>{line("th", headings)}</thead><tbody>{body}</tbody>'
-        "</table>"
-    )
+    head, classes = line("th", headings), "dataframe tex2jax_ignore mathjax_ignore"
+    return f'<table class="{classes}"><thead>{head}</thead><tbody>{body}</tbody></table>'
 
 
 def to_text(table: pd.DataFrame) -> str:

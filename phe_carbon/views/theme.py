@@ -71,4 +71,3 @@ TEMPLATE = go.layout.Template(
         "legend": {"orientation": "h", "x": 0, "yref": "container", "y": 0, "yanchor": "bottom"},
     }
 )
-LOG_AXIS = {"type": "log", "exponentformat": "power", "dtick": 1}

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import carbon_model as cm
-from carbon_model.cloud import DEFAULT_MICROARCHITECTURE, vcpu_watts
+from carbon_model.scenario import MODELS
 from phe_carbon.analysis.advisor import Advisor
 from phe_carbon.analysis.workload import NEEDS, Workload
 from phe_carbon.views.panel import (
@@ -39,10 +39,7 @@ def what_if_panel(
     security: int,
     power_scopes: Mapping[str, float],
 ) -> Panel:
-    model_watts = {
-        "sci": vcpu_watts(DEFAULT_MICROARCHITECTURE),
-        "paper": cm.POWER_SCOPES_W["server"],
-    }
+    model_watts = {model: cm.Scenario(scenario.site, model).power_w for model in MODELS}
     places = sorted(
         cm.all_places(),
         key=lambda p: (
@@ -68,7 +65,7 @@ def what_if_panel(
         ),
         **{name: count_slider(name.capitalize(), getattr(job, name)) for name in _COUNTS},
         "value_bits": slider("Bits in a value", job.value_bits, 1, 128, 1),
-        "need": menu("The job needs", dict(zip(NEEDS, NEEDS, strict=True)), job.need),
+        "need": menu("The job needs", {need: need for need in NEEDS}, job.need),
         "batched": tick_box("One party encrypts the values together", job.batched),
         "approximate": tick_box("An approximate sum will do", job.approximate),
     }
@@ -93,11 +90,10 @@ def what_if_panel(
         headline = "No scheme can do this job safely."
         if len(safe):
             best = safe.iloc[0]
+            grams, low, high = map(number, best[["grams", "low_g", "high_g"]])
             headline = (
-                f"{display_name(best.name)} is the cheapest safe choice: {number(best['grams'])} "
-                "g CO₂e "
-                f"(95%: {number(best['low_g'])} to {number(best['high_g'])}), modelled by the "
-                f"{model} model."
+                f"{display_name(best.name)} is the cheapest safe choice: {grams} g CO₂e "
+                f"(95%: {low} to {high}), modelled by the {model} model."
             )
         if now.site == place.site:
             headline += (

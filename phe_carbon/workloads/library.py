@@ -17,6 +17,7 @@ class Library(ABC):
         self.scheme, self.bits, self.curve = scheme, bits, curve
         self.operator = _OPERATORS.get(scheme, operator.add)
         self._random = random.Random(0)
+        self._samples: dict[int, tuple[list[int], Any]] = {}
 
     @abstractmethod
     def new_key(self) -> Any: ...
@@ -130,11 +131,10 @@ class Library(ABC):
 
     def _sample(self, size: int) -> tuple[list[int], Any]:
         """Values with their ciphertexts, made once for each size."""
-        samples = vars(self).setdefault("_samples", {})
-        if size not in samples:
+        if size not in self._samples:
             values = self.draw(size)
-            samples[size] = values, self.encrypt_values(self.key, values)
-        return samples[size]
+            self._samples[size] = values, self.encrypt_values(self.key, values)
+        return self._samples[size]
 
     def decrypt_array(self, size: int) -> Trial:
         values, ciphertexts = self._sample(size)

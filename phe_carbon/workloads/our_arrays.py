@@ -1,6 +1,8 @@
 """`phe`'s array work, files and whole jobs."""
 
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import nullcontext
 from fractions import Fraction
 from typing import Any
 
@@ -13,6 +15,12 @@ from phe_carbon.workloads.ours import BOUND, Ours
 def stored_bytes(encrypted: Any) -> dict[str, int]:
     parts = sum(map(len, encrypted.cells))
     return {"bytes": parts * encrypted.scheme.group.element_bytes}
+
+
+def _on_cores(workers: int, call: Callable[..., Any], argument: Any, **options: Any) -> Any:
+    """Starting the pool and building each worker's tables are part of the call."""
+    with ProcessPoolExecutor(workers) if workers > 1 else nullcontext() as pool:
+        return call(argument, executor=pool, **options)
 
 
 class OurArrays(Ours):
@@ -70,17 +78,19 @@ class OurArrays(Ours):
         )
 
     def parallel_encrypt(self, size: int, workers: int) -> Trial:
-        """Starting the pool and building each worker's tables are timed too."""
         public, values = self.cold_key().public_key, self.draw(size)
-
-        def run() -> Any:
-            if workers == 1:
-                return public.encrypt(values, bound=BOUND)
-            with ProcessPoolExecutor(workers) as pool:
-                return public.encrypt(values, bound=BOUND, executor=pool)
-
         return self.trial(
-            run, lambda c: self.holds(self.key, c.sum(), sum(values)), repeatable=False
+            lambda: _on_cores(workers, public.encrypt, values, bound=BOUND),
+            lambda c: self.holds_all(self.key, c[::97], values[::97]),
+            repeatable=False,
+        )
+
+    def parallel_decrypt(self, size: int, workers: int) -> Trial:
+        key, (values, v) = self.cold_key(), self._sample(size)
+        return self.trial(
+            lambda: _on_cores(workers, key.decrypt, v),
+            lambda found: found.tolist() == values,
+            repeatable=False,
         )
 
     def job(self, size: int, weighted: bool, packed: bool = False) -> Trial:

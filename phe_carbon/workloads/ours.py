@@ -8,12 +8,16 @@ from phe_carbon.bench.trial import Trial
 from phe_carbon.workloads.library import PLAINTEXT_BITS, Library
 
 BOUND = (1 << PLAINTEXT_BITS) - 1
-# A warm key has the tables that this many encryptions and decryptions would repay.
-WARM_USES = 10_000
 
 
 class Ours(Library):
+    """A warm key has the tables that `warm_uses` encryptions and decryptions would repay."""
+
     libraries = ("gmpy2",)
+
+    def __init__(self, warm_uses: int = 10_000, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self._warm_uses = warm_uses
 
     def new_key(self) -> phe.PrivateKey:
         with warnings.catch_warnings():
@@ -24,8 +28,8 @@ class Ours(Library):
         return {"bits": key.bits, "backend": key.public_key.backend}
 
     def warm_up(self, key: phe.PrivateKey) -> None:
-        key.public_key.precompute(WARM_USES)
-        key.precompute(WARM_USES, bound=BOUND)
+        key.public_key.precompute(self._warm_uses)
+        key.precompute(self._warm_uses, bound=BOUND)
 
     def encrypt_value(self, key: phe.PrivateKey, value: Any) -> Any:
         return key.public_key.encrypt(value, bound=BOUND)

@@ -39,6 +39,8 @@ def table(header, pattern, values=VALUES, separator=","):
         table("date (UTC),time,intensity", "%d %b %Y,%H:%M"),
         table("time (UTC),intensity", '"%B %d, %Y %H:%M"') + "Source: somewhere\n",
         table("time,intensity (kg/kWh)", "%Y-%m-%d %H:%M+00:00", [0.2319, 1.05, 0.08725]),
+        table("time,intensity\nUTC,[kg/kWh]", "%Y-%m-%d %H:%M", [0.2319, 1.05, 0.08725]),
+        table("time,intensity (g/kWh)\n,gCO2eq/kWh", "%Y-%m-%dT%H:%MZ"),
         "time,intensity\n1705190400,87.25\n1705186800,1050\n1705183200,231.9\n1705183200,231.9\n",
         "time,intensity\n2024-01-13T23:00+01:00,231.9\n2024-01-13T18:00-0500,"
         "1050\n2024-01-14T00:00Z,87.25",
@@ -48,6 +50,15 @@ def test_saved_forms_read_alike(write, text):
     grid = cm.read_grid(write(text))
     assert list(grid.index) == list(TIMES)
     assert grid.tolist() == pytest.approx(VALUES)
+
+
+def test_a_units_row_is_never_misread(write):
+    for header, cause in (
+        ("time,intensity (g/kWh)\n,kg/kWh", "two units"),
+        ("time,intensity\n,oz/kWh", "not known"),
+    ):
+        with pytest.raises(ValueError, match=cause):
+            cm.read_grid(write(table(header, "%Y-%m-%dT%H:%MZ")))
 
 
 def test_bases(write):

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from phe_carbon.batch import find_notebooks
+from phe_carbon.batch.planning import find_notebooks
 from phe_carbon.workloads.programs import free_port, start_server
 
 LAB_OPTIONS = [

@@ -85,6 +85,14 @@ def test_the_budget_ends_a_case_with_a_row(work, tmp_path):
     assert run(cases, out, repetitions=3, budget_seconds=9)["status"].tolist() == ["ok"] * 3
 
 
+def test_a_case_may_have_a_larger_budget(work, tmp_path):
+    def statuses(factor):
+        case = Case("x", "slow", "slow", work, {"seconds": 0.1}, budget_factor=factor)
+        return run([case], tmp_path / "out.csv", budget_seconds=0.05)["status"].tolist()
+
+    assert (statuses(1), statuses(100)) == (["ok", "timeout"], ["ok", "ok"])
+
+
 def test_a_slow_first_set_up_is_not_charged_to_the_budget(tmp_path):
     delays = iter([1.2, 0, 0])
     case = Case("x", "y", lambda: time.sleep(next(delays)) or Trial(int, lambda zero: zero == 0))

@@ -4,8 +4,10 @@ import itertools
 import json
 import logging
 import os
+import re
 import socket
 import struct
+import subprocess
 import sys
 import threading
 import time
@@ -282,3 +284,27 @@ def test_two_machines_over_loopback(serial_port, tmp_path):
     assert (run.algorithm, run.iterations) == ("nap sleep", 3)
     assert log["system_w"].eq(2.9728).all()
     assert log.attrs["counted_joules"] == run.joules > 0
+
+
+def test_the_collect_command_serves_a_benchmark(serial_port, tmp_path, command, write):
+    arguments = ["collect", "--tc66", serial_port, "--listen", "127.0.0.1:0", "--out", tmp_path]
+    study = write(
+        "import time\nfrom phe_carbon import Case, Trial\n"
+        "cases = lambda: [Case('nap', 'run', lambda: Trial(lambda: time.sleep(1), str), loops=1)]",
+        "study.py",
+    )
+    with subprocess.Popen(
+        [sys.executable, "-m", "phe_carbon", *arguments],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+    ) as collector:
+        try:
+            address = re.search(r"127\.0\.0\.1:\d+", collector.stdout.readline())[0]
+            options = ["--study", study, "--repetitions", 1, "--collector", address]
+            assert command("bench", *options, "--out", tmp_path / "times.csv")[0] == 0
+            assert "nap run" in collector.stderr.readline()
+        finally:
+            collector.terminate()
+    assert collector.returncode == 0
+    assert read_collector_summary(tmp_path / "all-results.csv")["joules"].item() > 0

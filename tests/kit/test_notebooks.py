@@ -7,11 +7,13 @@ import types
 import zipfile
 from pathlib import Path
 
+import nbformat
 import pandas as pd
 import papermill
 import pytest
 
-from phe_carbon.batch import find_notebooks
+from phe_carbon.batch.planning import find_notebooks
+from phe_carbon.batch.running import execute
 from phe_carbon.parameters import READERS, read_parameter
 from phe_carbon.paths import DATA
 
@@ -59,6 +61,18 @@ def test_plain_papermill_understands_or_refuses_text(tmp_path):
     assert run("-p", "measure", "false", "-r", "pue", "1.5", "-p", "results", "[]").returncode == 0
     assert "published Colab-L4 timings" in (tmp_path / "out.ipynb").read_text()
     assert "the parameter pue must be" in run("-p", "pue", "1,5").stderr
+
+
+def test_a_process_pool_works_in_a_notebook(tmp_path):
+    source = (
+        "import phe\nfrom concurrent.futures import ProcessPoolExecutor\n"
+        "key = phe.generate_key('ec-elgamal')\nwith ProcessPoolExecutor(2) as pool:\n"
+        "    print(key.decrypt(key.encrypt(range(1000), executor=pool), executor=pool).sum())"
+    )
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source)])
+    notebook.metadata.language_info = {"name": "python"}
+    nbformat.write(notebook, tmp_path / "pool.ipynb")
+    assert execute(tmp_path / "pool.ipynb", {}).cells[0].outputs[-1].text == "499500\n"
 
 
 def test_a_second_run_in_one_kernel_reads_only_the_parameters():

@@ -64,6 +64,13 @@ def test_a_wall_meter(write, heading, value):
     ].tolist() == [50]
 
 
+def test_a_row_of_units(write):
+    text = "time,volts,{}\nhh:mm,V,kW\n2027-01-01 10:00:00,230,0.05\n"
+    assert read_power_log(write(text.format("power")))["system_w"].tolist() == [50]
+    with pytest.raises(ValueError, match="two units"):
+        read_power_log(write(text.format("power (W)")))
+
+
 @pytest.mark.parametrize(
     ("rows", "cause"),
     [

@@ -1,0 +1,1 @@
+"""Notebooks in batch: `planning` says which to run, and `running` runs them into a report."""
