@@ -57,9 +57,9 @@ def benchmark(
                 meters = [stack.enter_context(closing(meter)) for meter in detect_meters()]
             rows = Runner(cases, plan, meters).rows(steps)
         stack.callback(rows.close)  # type: ignore[attr-defined]
-        bar = stack.enter_context(
-            tqdm(total=len(steps), disable=not (progress and steps), unit="rep")
-        )
+        # Passing disable=False would overrule TQDM_DISABLE.
+        hidden = {} if progress and steps else {"disable": True}
+        bar = stack.enter_context(tqdm(total=len(steps), unit="rep", **hidden))
         for row in rows:
             if row:
                 file.append(machine | row)

@@ -36,8 +36,8 @@ def report(rows: pd.DataFrame, options: Namespace) -> int:
     ):
         print(f"{status}: {len(group)} of {implementation}'s cases ({detail})")
     print(
-        f"{(rows['status'] == 'ok').sum()} timed repetitions are in {options.out}; see them with: "
-        f"phe-carbon show {options.out}"
+        f"{(rows['status'] == 'ok').sum()} timed repetitions of these cases are in {options.out}; "
+        f"see them with: phe-carbon show {options.out}"
     )
     return int((rows["status"] == "failed").any())
 

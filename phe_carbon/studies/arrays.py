@@ -25,9 +25,10 @@ def cases(full: bool) -> Iterator[Case]:
         case = case_maker(arrays, scheme=scheme, repetitions=3, **label)
         yield from (case(operation, 1000 if full else 20) for operation in _OPERATIONS)
         if scheme == "paillier":
-            yield from (
-                case("payroll", size) for size in ((10**4, 10**5, 10**6) if full else (500,))
-            )
+            for size in (10**4, 10**5, 10**6) if full else (500,):
+                # A process for each size, so that peak memory is that size's.
+                own = fixture("our_arrays:OurArrays", **key_arguments(scheme, 128))
+                yield case_maker(own, scheme=scheme, repetitions=3, **label)("payroll", size)
         for workers in (1, 2) if scheme in _PARALLEL_SIZES else ():
             size, options = _PARALLEL_SIZES[scheme] if full else 100, {"workers": workers}
             variant = ("one core", "two cores")[workers - 1]
