@@ -40,9 +40,8 @@ def need():
 
     def need(what, found=None):
         if not (importlib.util.find_spec(what) if found is None else found):
-            (pytest.fail if os.environ.get("PHE_CARBON_SKIP_NOTHING") else pytest.skip)(
-                f"{what} is not installed"
-            )
+            stop = pytest.fail if os.environ.get("PHE_CARBON_SKIP_NOTHING") else pytest.skip
+            stop(f"missing: {what}")
 
     return need
 

@@ -74,9 +74,10 @@ def read_table(
 
 
 def with_units_row(table: Table, columns: Iterable[str], unit: str) -> Table:
-    """Moves a first row in which `columns` hold only a `unit` (a pattern) into the headings."""
-    first = {name: tidy(cell).strip("[]() ") for name, cell in table.cells.iloc[0].items()}
-    if len(table.cells) < 2 or not all(re.fullmatch(unit, first[name]) for name in columns):
+    """Moves a first row of units into the headings: no time, and `unit` (a pattern) or a dash."""
+    first = {name: tidy(cell).strip("[]() -–") for name, cell in table.cells.iloc[0].items()}
+    only_units = all(re.fullmatch(f"({unit})?", first[name]) for name in columns)
+    if len(table.cells) < 2 or not only_units or re.search(r"\d", first["time"]):
         return table
     headings = {name: f"{text} {first[name]}".strip() for name, text in table.headings.items()}
     return Table(table.cells.iloc[1:], headings, table.separator)

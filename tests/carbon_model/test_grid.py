@@ -41,6 +41,7 @@ def table(header, pattern, values=VALUES, separator=","):
         table("time,intensity (kg/kWh)", "%Y-%m-%d %H:%M+00:00", [0.2319, 1.05, 0.08725]),
         table("time,intensity\nUTC,[kg/kWh]", "%Y-%m-%d %H:%M", [0.2319, 1.05, 0.08725]),
         table("time,intensity (g/kWh)\n,gCO2eq/kWh", "%Y-%m-%dT%H:%MZ"),
+        table("time,intensity\n,-", "%Y-%m-%dT%H:%MZ"),
         "time,intensity\n1705190400,87.25\n1705186800,1050\n1705183200,231.9\n1705183200,231.9\n",
         "time,intensity\n2024-01-13T23:00+01:00,231.9\n2024-01-13T18:00-0500,"
         "1050\n2024-01-14T00:00Z,87.25",
