@@ -59,10 +59,8 @@ class SmallLog:
                     break
             if self._giant_steps >= len(table.logs):
                 table = self._grow(max(_MIN_BABY_STEPS, 2 * len(table.logs)))
-                stale: tuple[int, ...] = (
-                    0,
-                    1,
-                )  # a wider table sees more from where each side stands
+                # A wider table sees more from where each side stands.
+                stale: tuple[int, ...] = (0, 1)
             else:
                 shifted[side] = self._group.mul(shifted[side], table.strides[side])
                 distances[side] += table.width

@@ -17,10 +17,8 @@ _from_bytes = mpz.from_bytes
 
 
 def _to_native(point: tuple[mpz, mpz]) -> Any:
-    native, encoded = (
-        ffi.new(_NATIVE_POINT),
-        b"\x04" + point[0].to_bytes(32) + point[1].to_bytes(32),
-    )
+    native = ffi.new(_NATIVE_POINT)
+    encoded = b"\x04" + point[0].to_bytes(32) + point[1].to_bytes(32)
     if not lib.secp256k1_ec_pubkey_parse(_CONTEXT, native, encoded, 65):
         raise Error("a point is not on the curve")
     return native

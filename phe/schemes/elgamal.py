@@ -77,9 +77,8 @@ class _Unmasker(Trapdoor):
 
     def extract(self, cells: Sequence[Cell], bound: int) -> list[int]:
         group, log = self._group, self._log
-        if log:
-            return [log.find(group.mul(c2, self._unmask(c1)), bound) for c1, c2 in cells]
-        return [group.canonical(group.mul(c2, self._unmask(c1))) for c1, c2 in cells]
+        bare = (group.mul(c2, self._unmask(c1)) for c1, c2 in cells)
+        return [log.find(message, bound) if log else group.canonical(message) for message in bare]
 
     def expect(self, count: int, bound: int) -> None:
         if self._log:

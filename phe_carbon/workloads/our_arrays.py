@@ -81,7 +81,10 @@ class OurArrays(Ours):
         public, values = self.cold_key().public_key, self.draw(size)
         return self.trial(
             lambda: _on_cores(workers, public.encrypt, values, bound=BOUND),
-            lambda c: self.holds_all(self.key, c[::97], values[::97]),
+            lambda c: (
+                self.holds(self.key, c.sum(), sum(values))
+                and self.holds_all(self.key, c[::97], values[::97])
+            ),
             repeatable=False,
         )
 
