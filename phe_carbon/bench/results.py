@@ -33,6 +33,8 @@ COLUMNS: dict[str, type] = {
     **dict.fromkeys(("cores", "memory_gb"), int),
     **dict.fromkeys(("cpu", "os", "python", "kit", "libraries"), str),
 }
+# Rows that differ in any of these were timed on different machines.
+MACHINE = ("environment", "cpu", "cores", "memory_gb", "os")
 CASE = ("environment", "cpu", "order", *LABELS)
 _OPTIONAL_DEFAULTS = {"size": "1", "order": "sequential"}
 _REQUIRED = {
