@@ -75,15 +75,22 @@ def _by_name() -> dict[str, Place]:
         )
         for name, site in DATA_CENTRES.items()
     }
-    return paper | _regions() | _countries()
+    labels = {place.label: place for place in _regions().values()}
+    return paper | _regions() | labels | _countries()
+
+
+def _has_figure(place: Place) -> bool:
+    """Every source of electricity emits over its life cycle, so a country's 0 is a blank."""
+    return place.site.grid_g_per_kwh > 0
 
 
 def all_places() -> list[Place]:
-    return list({place.code: place for place in _by_name().values()}.values())
+    """Those with a figure for their grid."""
+    return list({place.code: place for place in _by_name().values() if _has_figure(place)}.values())
 
 
 def find_place(name: str) -> Place:
-    """'France', 'FR', 'gcp:europe-west9', 'eu-north-1' or 'DC4'."""
+    """'France', 'FR', 'gcp:europe-west9', 'eu-north-1', 'DC4', or any place's `label`."""
     place = look_up("place", name, _by_name())
     # GCP's us-east1 and AWS's us-east-1 differ by a dash alone, so a bare region must be exact.
     regions = _regions()
@@ -92,4 +99,9 @@ def find_place(name: str) -> Place:
     }
     if len(twins) > 1 and name not in regions:
         raise ValueError(f"{name!r} could be {' or '.join(sorted(twins))}")
+    if not _has_figure(place):
+        raise ValueError(
+            f"{place.source} has no grid figure for {place.name}: its 0 g/kWh is missing data. "
+            "Choose another place, such as World, or give a grid intensity of your own"
+        )
     return place

@@ -26,6 +26,18 @@ class Scenario:
             raise ValueError(f"model must be one of {', '.join(MODELS)}")
         if self.accelerator and self.model == "paper":
             raise ValueError("the paper's model has no line for an accelerator; use the sci model")
+        if self.scope3_ratio != SCOPE3_RATIO and self.model == "sci":
+            raise ValueError(
+                "scope3_ratio belongs to the paper's model, and SCI prices the hardware itself; "
+                "leave it out, or use the paper model"
+            )
+        if self.microarchitecture != DEFAULT_MICROARCHITECTURE and (
+            self.model == "paper" or self.watts is not None
+        ):
+            raise ValueError(
+                "a microarchitecture only sets the sci model's watts; "
+                "leave it out, or use that model without watts of your own"
+            )
 
     @staticmethod
     def default_model(place: Place) -> str:

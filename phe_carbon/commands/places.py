@@ -8,7 +8,7 @@ from phe_carbon.views.tables import to_text
 
 def run(options: Namespace) -> int:
     places = [
-        p for p in cm.all_places() if options.text.lower() in f"{p.code} {p.name} {p.kind}".lower()
+        p for p in cm.all_places() if options.text.lower() in f"{p.code} {p.label} {p.kind}".lower()
     ]
     rows = [
         (
@@ -23,5 +23,6 @@ def run(options: Namespace) -> int:
         for p in places or [cm.find_place(options.text)]
     ]
     table = pd.DataFrame(rows, columns=["code", "name", "g/kWh", "PUE", "basis", "year", "source"])
-    print(to_text(table.sort_values(["basis", "g/kWh"])))
+    # One list for each basis, since figures of different bases cannot be ranked together.
+    print("\n\n".join(to_text(own.sort_values("g/kWh")) for _, own in table.groupby("basis")))
     return 0

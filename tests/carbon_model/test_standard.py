@@ -77,3 +77,27 @@ def test_monte_carlo():
     assert cm.probability_lower(draw(cm.Uniform(0, 1)), draw(cm.Uniform(0, 2), 1)) == pytest.approx(
         0.75, abs=0.01
     )
+
+
+def test_a_country_at_zero_is_missing_data():
+    assert min(place.site.grid_g_per_kwh for place in cm.all_places()) > 0
+    for name in ("Central African Republic", "CAF", "cf"):
+        with pytest.raises(ValueError, match="missing data"):
+            cm.find_place(name)
+
+
+def test_every_place_is_found_by_its_label():
+    assert all(cm.find_place(place.label) == place for place in cm.all_places())
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"model": "sci", "scope3_ratio": 0.5},
+        {"model": "paper", "microarchitecture": "Skylake"},
+        {"watts": 5, "microarchitecture": "Skylake"},
+    ],
+)
+def test_a_setting_that_the_model_would_ignore_is_refused(settings):
+    with pytest.raises(ValueError, match="leave it out"):
+        cm.Scenario(cm.WORLD_AVERAGE, **settings)
