@@ -1,11 +1,13 @@
-"""The papers' tables and the kit's own committed runs."""
+"""Where timings come from: the papers' tables, the committed runs, and which machine."""
 
 from functools import cache
 
 import pandas as pd
 
-from phe_carbon.bench.results import read_results
+from phe_carbon.bench.results import MACHINE, read_results
 from phe_carbon.paths import DATA
+
+_SPELLINGS = {"cores": "{:.0f} cores", "memory_gb": "{:.0f} GB"}
 
 
 def published(name: str) -> pd.DataFrame:
@@ -25,35 +27,48 @@ def committed_run(study: str) -> pd.DataFrame:
 def provenance(rows: pd.DataFrame) -> list[str]:
     """Where, when and with what the rows were measured: one line for each machine."""
     lines = []
-    for (environment, cpu), timed in rows[rows["status"] == "ok"].groupby(
-        ["environment", "cpu"], sort=False
-    ):
+    for _, timed in rows[rows["status"] == "ok"].groupby(list(MACHINE), sort=False, dropna=False):
         libraries = dict.fromkeys(filter(None, "; ".join(timed["libraries"].unique()).split("; ")))
-        facts = (
-            f"{environment}, {cpu}, {timed['started_at'].max()[:10]}, {len(timed):,} repetitions"
-        )
-        lines.append("; ".join([facts, *libraries]))
+        when = f"{timed['started_at'].max()[:10]}, {len(timed):,} repetitions"
+        lines.append("; ".join([*machines(timed), when, *libraries]))
     return lines
 
 
-def with_distinct_environments(rows: pd.DataFrame) -> pd.DataFrame:
-    """Several machines may all be called "local"; those get their processor's name too."""
-    label = rows["environment"]
-    shared = rows.groupby("environment")["cpu"].transform("nunique") > 1
-    return rows.assign(environment=label.mask(shared, label + ", " + rows["cpu"]))
+def _facts(rows: pd.DataFrame) -> pd.DataFrame:
+    """The columns of `MACHINE` as text. A fact that a file leaves out is empty."""
+    spelt = {
+        name: rows[name].map(_SPELLINGS.get(name, "{}").format, na_action="ignore")
+        for name in MACHINE
+    }
+    return pd.DataFrame(spelt).astype(object).fillna("")
+
+
+def machines(rows: pd.DataFrame) -> list[str]:
+    """A description of each machine that has a time among `rows`, even a stopped one."""
+    timed = rows.loc[rows["status"].isin(["ok", "timeout"]), list(MACHINE)].drop_duplicates()
+    return [", ".join(filter(None, facts)) for facts in _facts(timed).itertuples(index=False)]
 
 
 def one_machine(rows: pd.DataFrame) -> pd.DataFrame:
-    """Refuses rows whose times should not be averaged together."""
-    timed = rows[rows["status"] == "ok"].reset_index()
-    # A cluster's workers may differ, and still count as one environment.
-    where = timed["environment"] + (" on " + timed["cpu"]).where(
-        timed["environment"] != "Spark", ""
-    )
-    machines = where.groupby(timed["study"]).unique()
-    for names in machines[machines.map(len) > 1]:
+    """`rows`, unless they were timed on several machines, whether in one study or in several."""
+    if len(machines(rows)) > 1:
+        found = "; ".join(
+            f"{study} on {' and on '.join(f'({name})' for name in machines(own))}"
+            for study, own in rows.groupby("study")
+            if machines(own)
+        )
         raise ValueError(
-            f"these results mix the environments {sorted(names)}; pass one of them, "
-            "or compare them in the radar notebook"
+            f"these results mix the environments or machines that they were timed on: {found}. "
+            "Pass the files of one machine, or compare machines in the radar notebook"
         )
     return rows
+
+
+def with_distinct_environments(rows: pd.DataFrame) -> pd.DataFrame:
+    """Several machines may all be called "local". Each then also gets what sets it apart."""
+    facts = _facts(rows)
+    label = facts["environment"]
+    for name in facts.columns.drop("environment"):
+        differs = facts.groupby("environment")[name].transform("nunique") > 1
+        label = label.mask(differs & (facts[name] != ""), label + ", " + facts[name])
+    return rows.assign(environment=label.astype(str))

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from phe_carbon.analysis.sources import published
+from phe_carbon.analysis.sources import one_machine, published, with_distinct_environments
 from phe_carbon.bench.statistics import summarize
 
 PUBLISHED = "published"
@@ -25,7 +25,7 @@ def published_timings() -> pd.DataFrame:
 def three_series(rows: pd.DataFrame) -> pd.DataFrame:
     """Tables 10-13 beside the measured rows. A timeout has `at_least` in place of `seconds`."""
     paper = published("table10-13-timings").rename(columns={"key_bits": "bits"})
-    measured = summarize(rows[rows["variant"] == ""], by=["implementation", *_KEY])
+    measured = summarize(one_machine(rows[rows["variant"] == ""]), by=["implementation", *_KEY])
     measured = measured.assign(
         series=measured["implementation"].map(SERIES), seconds=measured["mean"]
     )
@@ -41,7 +41,7 @@ def speedups(
 ) -> pd.DataFrame:
     """How many times longer each other implementation took. A timeout gives a lower bound."""
     case = ["environment", "study", "scheme", "variant", "security", "operation", "size"]
-    table = summarize(rows, value, by=["implementation", *case])
+    table = summarize(with_distinct_environments(rows), value, by=["implementation", *case])
     ours = table[table["implementation"] == reference]
     joined = table[table["implementation"] != reference].merge(
         ours[[*case, "mean"]].rename(columns={"mean": "reference_seconds"}), on=case

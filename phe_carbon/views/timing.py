@@ -3,6 +3,7 @@
 import pandas as pd
 import plotly.graph_objects as go
 
+from phe_carbon.analysis.sources import with_distinct_environments
 from phe_carbon.bench.statistics import summarize
 from phe_carbon.views.charts import dot_chart
 from phe_carbon.views.tables import duration
@@ -18,7 +19,7 @@ def _joined(table: pd.DataFrame, first: str, others: dict[str, str]) -> pd.Serie
 
 
 def timing_chart(rows: pd.DataFrame, title: str = "Time for one operation (measured)") -> go.Figure:
-    table = summarize(rows).dropna(subset="mean")
+    table = summarize(with_distinct_environments(rows)).dropna(subset="mean")
     if table.empty:
         raise ValueError("these results have no timings to draw")
     table["label"] = _joined(
