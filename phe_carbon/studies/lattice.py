@@ -58,7 +58,7 @@ def _ckks(full: bool) -> Iterator[Case]:
 
 
 def _jobs(full: bool) -> Iterator[Case]:
-    sizes = (1, 10, 100, 1000, 10_000, 100_000) if full else (1, 10, 100, 1000)
+    sizes, longest = (1, 10, 100, 1000, 10_000, 100_000), 100_000 if full else 1000
     makers = {
         "plaintext": _maker(fixture("jobs:Plaintext"), "numpy", "plaintext", security=0),
         **{
@@ -75,7 +75,9 @@ def _jobs(full: bool) -> Iterator[Case]:
         for size, job in product(sizes, ("sum", "dot")):
             options = {"weighted": job == "dot"}
             # One ciphertext a value is slow at 100,000, and its trend is plain long before.
-            if size <= 10_000 or name not in ("paillier", "ec-elgamal"):
+            limit = min(longest, 10_000) if name in ("paillier", "ec-elgamal") else longest
+            # The advisor scales up from the largest batched sum, which must fill its ciphertexts.
+            if size <= limit or (job == "sum" and name in ("bfv", "ckks")):
                 yield case(f"{job}_job", size, set_up="job", options=options)
             if (name, job) == ("paillier", "sum"):
                 yield case(
