@@ -12,7 +12,7 @@ import carbon_model as cm
 from phe import SCHEMES
 from phe.math.discrete_log import WINDOW_BITS
 from phe.math.strength import LOWEST_SAFE_SECURITY, MODULUS_BITS
-from phe_carbon.analysis.sources import committed_run, one_machine
+from phe_carbon.analysis.sources import committed_run, machines, one_machine
 from phe_carbon.analysis.workload import (
     NEEDS,
     Cost,
@@ -26,7 +26,9 @@ from phe_carbon.analysis.workload import (
 PACKED = "paillier-packed"
 # The scheme and variant of its rows in the lattice study, and the bits that its result may have.
 _BATCHED = {PACKED: ("paillier", "packed", 66), "bfv": ("bfv", "", 43), "ckks": ("ckks", "", 58)}
+_BATCHED_SECURITY = 128
 CHOICES = (*SCHEMES, *_BATCHED)
+NOT_TIMED = "no timings"  # begins the objection to a scheme that might do the job, or even win
 
 
 class Option(NamedTuple):
@@ -36,10 +38,18 @@ class Option(NamedTuple):
 
 
 class Advisor:
-    """`rows` are results of the `phe` study, and of `lattice` for batched jobs."""
+    """`rows` are one machine's results of the `phe` study, and of `lattice` for batched jobs."""
 
     def __init__(self, rows: pd.DataFrame) -> None:
-        rows = one_machine(rows[rows["implementation"].isin(["phe-carbon", "seal"])])
+        used = rows["study"].isin(["phe", "lattice"])
+        rows = one_machine(rows[used & rows["implementation"].isin(["phe-carbon", "seal"])])
+        if not (rows["status"] == "ok").any():
+            raise ValueError(
+                "these results hold no timings of phe-carbon's schemes; "
+                "run `phe-carbon bench --out FILE.csv`"
+            )
+        self.machine = machines(rows)[0]
+        self.cpu = rows.loc[rows["status"] == "ok", "cpu"].iloc[0]
         self._single: Timings = timings_of(rows[rows["study"] == "phe"])
         self._jobs: Timings = timings_of(rows[rows["study"] == "lattice"])
 
@@ -64,7 +74,7 @@ class Advisor:
                 else:
                     cost = value_by_value_cost(scheme, self._single[scheme, "", security], job)
             except (KeyError, IndexError, ValueError):
-                yield Option(scheme, None, f"no timings at {security} bits in these results")
+                yield Option(scheme, None, _not_timed(scheme, security))
                 continue
             guessable = not batched and not SCHEMES[scheme].randomised
             yield Option(
@@ -103,6 +113,19 @@ class Advisor:
         return table.set_index("scheme")
 
 
+def _not_timed(scheme: str, security: int) -> str:
+    if scheme in _BATCHED and security != _BATCHED_SECURITY:
+        remedy = f"batched sums are timed at {_BATCHED_SECURITY} bits only"
+    elif scheme in _BATCHED:
+        extra = "" if scheme == PACKED else "install the `lattice` extra and "
+        remedy = f"{extra}add the results of `phe-carbon bench --study lattice`"
+    elif security <= 128:
+        remedy = "add the results of `phe-carbon bench`, with a longer --timeout if it stopped"
+    else:
+        remedy = "the quick profile stops at 128 bits, and the full one at 192"
+    return f"{NOT_TIMED} at {security} bits in these results; {remedy}"
+
+
 def gram_draws(option: Option, scenario: cm.Scenario) -> np.ndarray:
     """Schemes share their draws of the site, and each has its own draws of time."""
     assert option.cost
@@ -132,6 +155,8 @@ def _obstacle(scheme: str, job: Workload, security: int) -> str:
 def _batch_obstacle(scheme: str, job: Workload, security: int) -> str:
     if job.need != "addition" or not job.batched:
         return "measured only for batched sums"
+    if job.operations > job.encryptions:
+        return "measured only for batched sums, which have at most one operation for each value"
     if scheme == "ckks" and not job.approximate:
         return "its results are approximate"
     return _too_large(job, _BATCHED[scheme][2])

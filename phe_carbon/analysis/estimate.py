@@ -7,8 +7,15 @@ import pandas as pd
 
 import carbon_model as cm
 import phe
-from phe_carbon.analysis.advisor import CHOICES, Advisor, committed_advisor, gram_draws
-from phe_carbon.analysis.sources import committed_run
+from phe_carbon.analysis.advisor import (
+    CHOICES,
+    NOT_TIMED,
+    PACKED,
+    Advisor,
+    Option,
+    committed_advisor,
+    gram_draws,
+)
 from phe_carbon.analysis.workload import Workload
 
 _CLEANER_PLACES = 3
@@ -28,16 +35,14 @@ def estimate(
 ) -> dict[str, Any]:
     """Plain data, ready for JSON. `settings` go to `carbon_model.Scenario`."""
     scheme = scheme.lower() if scheme.lower() in CHOICES else phe.scheme_name(scheme)
-    if scheme in phe.SCHEMES:
-        job = dataclasses.replace(job, need=phe.SCHEMES[scheme].operation.name.lower())
-    else:
-        job = dataclasses.replace(job, need="addition", batched=True)
+    job = _as_done_by(scheme, job)
     found = cm.find_place(place)
-    site = found.site.replacing(pue=pue, renewable_share=renewable_share)
+    own_figures = {"pue": pue, "renewable_share": renewable_share}
+    site = found.site.replacing(**own_figures)
     scenario = cm.Scenario(site, model or cm.Scenario.default_model(found), **settings)
     advisor = committed_advisor() if results is None else Advisor(results)
     options = {option.scheme: option for option in advisor.options(job, security)}
-    chosen = options[scheme]
+    chosen = _as_run(scheme, job, options)
     if chosen.cost is None:
         raise ValueError(f"{scheme} cannot be estimated for this job: {chosen.objection}")
 
@@ -58,14 +63,15 @@ def estimate(
         for name in ranked
         if safe[name] < grams
     ]
-    timed = (committed_run("phe") if results is None else results).query("status == 'ok'")
     return {
         "scheme": scheme,
+        "packed": chosen.scheme not in phe.SCHEMES,
         "security": security,
         "workload": dataclasses.asdict(job),
         "kind": "modelled from measured timings",
         "model": scenario.model,
-        "timings_measured_on": sorted(set(timed["cpu"])),
+        "timings_measured_on": [advisor.cpu],
+        "machine": advisor.machine,
         "place": _describe(found, site),
         "watts": scenario.power_w,
         "cpu_seconds": seconds,
@@ -76,8 +82,42 @@ def estimate(
         "warning": chosen.objection,
         "cheaper_safe_choices": cheaper,
         "safe_choices": ranked,
-        "cleaner_places": _cleaner_places(found, scenario, seconds, utilization),
+        "not_compared": {
+            name: objection
+            for name, _, objection in options.values()
+            if objection.startswith(NOT_TIMED)
+        },
+        "cleaner_places": _cleaner_places(found, own_figures, scenario, seconds, utilization),
     }
+
+
+def _as_done_by(scheme: str, job: Workload) -> Workload:
+    """The job with what its scheme implies. A setting that could change nothing is refused."""
+    if scheme not in phe.SCHEMES:
+        job = dataclasses.replace(job, batched=True)
+    elif job.need == "addition":  # the default, which the command cannot change
+        job = dataclasses.replace(job, need=phe.SCHEMES[scheme].operation.name.lower())
+    if job.batched and job.need != "addition":
+        raise ValueError(f"batched applies to sums, and this job is one of {job.need}")
+    if job.approximate and not job.batched:
+        raise ValueError("approximate allows CKKS, which is timed for batched sums; add batched")
+    return job
+
+
+def _as_run(scheme: str, job: Workload, options: dict[str, Option]) -> Option:
+    """Whoever holds a batch packs it, if the scheme can."""
+    unpacked = options[scheme]
+    if not job.batched or scheme not in phe.SCHEMES or phe.SCHEMES[scheme].searches:
+        return unpacked
+    packed = options[PACKED]
+    if scheme == "paillier" and packed.cost:
+        return unpacked if unpacked.cost and unpacked.cost < packed.cost else packed
+    reason = packed.objection if scheme == "paillier" else "only Paillier, BFV and CKKS are timed"
+    raise ValueError(
+        f"a batch would be packed, but packed {scheme} cannot be estimated for this job: {reason}. "
+        "Without batched, it is priced at one ciphertext for each value, and BFV and CKKS are "
+        "left out"
+    )
 
 
 def _describe(place: cm.Place, site: cm.Site) -> dict[str, Any]:
@@ -102,16 +142,23 @@ def _lines(result: cm.Footprint | cm.Sci) -> dict[str, float]:
 
 
 def _cleaner_places(
-    here: cm.Place, scenario: cm.Scenario, seconds: float, utilization: float
+    here: cm.Place,
+    own_figures: dict[str, float | None],
+    scenario: cm.Scenario,
+    seconds: float,
+    utilization: float,
 ) -> list[dict[str, Any]]:
-    """Among the same provider's regions, whose figures share a basis."""
+    """Among the same provider's regions on the same basis, with the user's figures at each."""
 
     def grams(place: cm.Place) -> float:
-        return dataclasses.replace(scenario, site=place.site).grams(seconds, utilization)
+        site = place.site.replacing(**own_figures)
+        return dataclasses.replace(scenario, site=site).grams(seconds, utilization)
 
     own = grams(here)
     peers = [
-        (grams(each), each.label) for each in cm.all_places() if each.kind == here.kind != "country"
+        (grams(each), each.label)
+        for each in cm.all_places()
+        if each.kind == here.kind != "country" and each.basis == here.basis
     ]
     cleaner = sorted(pair for pair in peers if pair[0] < own)[:_CLEANER_PLACES]
     return [{"place": label, "grams": value} for value, label in cleaner]

@@ -42,6 +42,8 @@ class Workload:
     @property
     def result_bits(self) -> float:
         terms = 1 + self.operations / max(1, self.decryptions)
+        if self.batched and self.need == "addition":  # every value is in a sum, counted or not
+            terms = max(terms, self.encryptions / max(1, self.decryptions))
         if self.need == "addition":
             return self.value_bits + math.log2(terms)
         return self.value_bits * (terms if self.need == "multiplication" else 1)

@@ -38,10 +38,13 @@ def _described(answer: dict[str, Any]) -> str:
     place, (low, high) = answer["place"], answer["interval_95_g"]
     facts = {
         "Scheme": f"{display_name(answer['scheme'])}, {answer['security']}-bit security",
+        "Priced as": "many values in each ciphertext"
+        if answer["packed"]
+        else "one ciphertext for each value",
         "Place": f"{place['name']}: {place['grid_g_per_kwh']:g} g/kWh, PUE {place['pue']:g}",
         "Grid source": f"{place['source']}; {place['basis']}; {place['year'] or 'year not stated'}",
         "Model": f"{answer['model']} at {answer['watts']:.3g} W; {answer['kind']}",
-        "Timed on": ", ".join(answer["timings_measured_on"]),
+        "Timed on": answer["machine"],
         "CPU time": f"{number(answer['cpu_seconds'])} s",
         "Energy": f"{number(answer['energy_wh'])} Wh",
         "Carbon": f"{number(answer['grams'])} g CO2e (95%: {number(low)} to {number(high)})",
@@ -52,7 +55,7 @@ def _described(answer: dict[str, Any]) -> str:
         },
     }
     if answer["warning"]:
-        safe = ", ".join(map(display_name, answer["safe_choices"])) or "none at this level"
+        safe = ", ".join(map(display_name, answer["safe_choices"])) or "none among those timed"
         facts["NOT SAFE"] = f"{answer['warning']}. Safe choices: {safe}"
     width = max(map(len, facts))
     parts = ["\n".join(f"{name:{width}}  {text}" for name, text in facts.items())]
@@ -61,5 +64,8 @@ def _described(answer: dict[str, Any]) -> str:
         if answer[name]:
             parts.append(f"{heading}:\n{to_text(pd.DataFrame(answer[name]))}")
         elif name == "cheaper_safe_choices":
-            parts.append(f"{heading}: none")
+            parts.append(f"{heading}: none" + " among those timed" * bool(answer["not_compared"]))
+    if missing := answer["not_compared"]:
+        lines = (f"  {display_name(name)}: {reason}" for name, reason in missing.items())
+        parts.append("\n".join(["Not compared, and perhaps cheaper:", *lines]))
     return "\n\n".join(parts)

@@ -1,0 +1,89 @@
+"""No answer pools, divides or ranks the times of two machines."""
+
+import json
+
+import pandas as pd
+import pytest
+
+from phe_carbon import Workload, advise, estimate
+from phe_carbon.analysis.sources import committed_run, with_distinct_environments
+from phe_carbon.analysis.timings import speedups, three_series
+from phe_carbon.paths import DATA
+
+PAYROLL = Workload(1, 600_000, 600_000, 12, value_bits=25, batched=True)
+each_difference = pytest.mark.parametrize(
+    "other",
+    [
+        {"environment": "laptop"},
+        {"cpu": "Another"},
+        {"cores": 64},
+        {"cores": float("nan")},
+        {"memory_gb": 512},
+        {"os": "Windows AMD64"},
+    ],
+    ids=str,
+)
+
+
+@each_difference
+def test_the_advisor_refuses_two_machines_across_studies(other):
+    rows = pd.concat([committed_run("phe"), committed_run("lattice").assign(**other)])
+    with pytest.raises(ValueError, match=r"lattice on .*; phe on"):
+        advise(PAYROLL, results=rows)
+
+
+@each_difference
+def test_no_ratio_is_taken_across_machines(other):
+    rows = committed_run("phe").query("repetition == 1 and security == 80")
+    theirs = rows["implementation"] == "lightphe"
+    split = pd.concat([rows[~theirs], rows[theirs].assign(**other)])
+    assert len(speedups(rows)) > 0
+    assert len(speedups(split)) == 0
+    assert with_distinct_environments(split)["environment"].nunique() == 2
+    with pytest.raises(ValueError, match="mix"):
+        three_series(split)
+
+
+def test_a_batch_is_priced_packed():
+    sums = committed_run("lattice").query("variant == 'packed' and status == 'ok'")
+    each = sums.groupby("size")["cpu_seconds"].mean()
+    answer = estimate("paillier", PAYROLL, "France")
+    assert answer["packed"]
+    assert 12 * each[10_000] < answer["cpu_seconds"] < 12 * each[100_000]
+    assert "paillier-packed" not in [other["scheme"] for other in answer["cheaper_safe_choices"]]
+
+
+def test_an_estimate_names_the_choices_that_it_lacks(command):
+    job = ["estimate", "--encryptions", 5000, "--decryptions", 1, "--batched"]
+    job += ["--results", DATA / "runs/phe.csv"]
+    status, printed = command(*job)
+    assert (status, "--study lattice" in printed) == (2, True)
+    assert "BFV: no timings" in command(*job, "--scheme", "ec-elgamal")[1]
+    answer = json.loads(command(*job, "--scheme", "ec-elgamal", "--json")[1])
+    assert set(answer["not_compared"]) == {"paillier-packed", "bfv"}
+    assert json.loads(command(*job, DATA / "runs/lattice.csv", "--json")[1])["not_compared"] == {}
+
+
+@pytest.mark.parametrize(
+    ("scheme", "job", "cause"),
+    [
+        ("damgard-jurik", PAYROLL, "would be packed"),
+        ("elgamal", Workload(1, 2, 1, 1, batched=True), "applies to sums"),
+        ("paillier", Workload(1, 2, 1, 1, approximate=True), "add batched"),
+        ("paillier", Workload(1, 2, 1, 1, "xor"), "cannot do xor"),
+        ("bfv", Workload(1, 10, 10**6, 1), "one operation for each value"),
+        ("bfv", Workload(1, 2**30, 0, 1), "48 bits"),
+    ],
+)
+def test_no_part_of_a_job_is_ignored(scheme, job, cause):
+    with pytest.raises(ValueError, match=cause):
+        estimate(scheme, job, "France")
+
+
+def test_cleaner_places_keep_the_users_figures():
+    answer = estimate("paillier", PAYROLL, "DC3", renewable_share=1, pue=1)
+    # With contracts for everything, the paper's total is proportional to the grid: 50 against 700.
+    assert answer["cleaner_places"][0] == {
+        "place": "DC5",
+        "grams": pytest.approx(answer["grams"] * 50 / 700),
+    }
