@@ -1,47 +1,42 @@
-"""Time series of grid carbon intensity, from Electricity Maps, WattTime, NESO or a plain CSV."""
+"""Time series of grid carbon intensity. docs/reading-files.md lists the layouts."""
 
 import re
 from functools import partial
 
+import numpy as np
 import pandas as pd
 
+from carbon_model.grid_layouts import INTENSITY, Layout, basis_of, find_grid_columns, layout_of
 from carbon_model.grid_responses import read_response
-from carbon_model.reading.numbers import parse_numbers
+from carbon_model.periods import epoch_seconds, infer_periods, period_changes
+from carbon_model.reading.columns import is_end, labels_of
+from carbon_model.reading.files import FilePath, open_text
 from carbon_model.reading.tables import (
-    FilePath,
     Table,
-    open_text,
+    naming,
     read_table,
     refuse_first,
+    report_left_out,
     tidy,
-    with_units_row,
 )
-from carbon_model.reading.times import find_time_columns, index_by_time, table_times
+from carbon_model.reading.times import parse_times, table_times, time_cells
+from carbon_model.reading.units import read_values
 
 BASES = ("direct", "life-cycle")
 MAX_G_PER_KWH = 3000  # well above any grid
-_GRAMS = {
-    "g": 1,
-    "gram": 1,
-    "kg": 1000,
-    "lb": 453.59237,
-    "pound": 453.59237,
-    "t": 1e6,
-    "tonne": 1e6,
-}
-_UNIT = re.compile(
-    rf"(?<![a-z])({'|'.join(_GRAMS)})s? ?(?:co2[ -]?(?:eq|e)?)? ?(?:/|per) ?(kwh|mwh)"
+_EXPECTED = (
+    "a time and a carbon intensity that are known by name; "
+    "say which they are with time_column=, value_column= and unit="
 )
-_INTENSITY = re.compile(
-    r"intensity|co2|moer|aoer|emission|carbon(?![ -]free| percent)|/ ?[km]wh|^value\b|^(actual|"
-    r"forecast)$"
-)
-_NOT_INTENSITY = re.compile(r"percent|%|index|type|source|method|price|eur|usd")
+_NOT_CARBON = re.compile(r"\b(so2|sox|nox|ch4|n2o|pm ?(2\.?5|10)|water|health damage|price)\b")
 
 
 def read_grid(
     path: FilePath,
     *,
+    time_column: str | None = None,
+    value_column: str | None = None,
+    unit: str | None = None,
     basis: str | None = None,
     forecast: bool = False,
     timezone: str | None = None,
@@ -50,106 +45,124 @@ def read_grid(
 ) -> pd.Series:
     """g/kWh on a UTC index of period starts. Periods without a value are left out, not filled.
 
-    `attrs` holds the `basis` and the `signal`: average, or marginal. Where a file has both bases
-    the default is direct. `forecast` takes NESO's forecast in place of its actual values.
+    A file in an unknown layout needs `time_column`, `value_column` and `unit`. Where a file has
+    both bases the default is direct. `forecast` takes the forecast in place of actual values.
+    `attrs` holds the `basis`, the `signal` (average or marginal), the `periods` and the number of
+    `rows_without_value`.
     """
     if basis not in (None, *BASES):
         raise ValueError(f"basis must be one of {', '.join(BASES)}")
     with open_text(path) as file:
-        is_json = file.read(4096).lstrip().startswith(("{", "["))
-    if is_json:
-        table = read_response(path, forecast)
-        if not _UNIT.search(signal := table.headings["value"]):
-            raise ValueError(f"{path}: the signal {signal[:60]!r} is not a carbon intensity")
-    else:
-        finder = partial(_find_columns, basis=basis, forecast=forecast)
-        table = read_table(path, finder, "a time column and a carbon intensity column")
-        table = with_units_row(table, ["value"], r"[a-z].*(/|per) ?[a-z]+")
-    try:
-        return _series(table, basis, timezone, day_first, decimal)
-    except ValueError as error:
-        raise ValueError(f"{path}: {error}".replace("line", "entry", is_json)) from None
-
-
-def _basis_of(heading: str) -> str:
-    if re.search(r"life[ -]?cycle|\blca\b", heading):
-        return "life-cycle"
-    return "direct" if "direct" in heading else "unstated"
-
-
-def _find_columns(header: list[str], basis: str | None, forecast: bool) -> dict[str, int] | None:
-    times = find_time_columns(header)
-    values = [
-        at
-        for at, cell in enumerate(header)
-        if _INTENSITY.search(cell)
-        and not _NOT_INTENSITY.search(cell)
-        and at not in (times or {}).values()
-    ]
-    if not times or not values:
-        return None
-    for preferred in (
-        lambda cell: _basis_of(cell) == (basis or "direct"),
-        lambda cell: ("forecast" in cell) == forecast,
-        lambda cell: "intensity" in cell,
-    ):
-        values = [at for at in values if preferred(header[at])] or values
-    if len(values) > 1:
-        raise ValueError(
-            f"several columns could be the intensity: {[header[at] for at in values]}; keep one"
-        )
-    if forecast and "forecast" not in header[values[0]]:
-        raise ValueError("the file has no forecast column")
-    signal = {"signal": header.index("signal type")} if "signal type" in header else {}
-    return times | signal | {"value": values[0]}
-
-
-def _series(
-    table: Table,
-    basis: str | None,
-    timezone: str | None,
-    day_first: bool | None,
-    decimal: str | None,
-) -> pd.Series:
-    cells, heading = table.cells, table.headings["value"]
-    if "signal" in cells:
-        heading += " " + " ".join(map(tidy, cells["signal"].unique()))
-    if basis and _basis_of(heading) not in (basis, "unstated"):
-        raise ValueError(f"it has only {_basis_of(heading)} figures, not {basis} ones")
-    times = table_times(table, timezone, day_first)
-    if times.dt.tz is None:
-        raise ValueError(
-            "its times have no zone; pass timezone='UTC', or the zone that they are in"
-        )
-
-    values = parse_numbers(cells["value"], table.separator, decimal)
-    watttime = bool(re.search("[ma]oer", heading)) or table.headings["time"] == "point time"
-    factors = {_GRAMS[mass] / (1000 if per == "mwh" else 1) for mass, per in _UNIT.findall(heading)}
-    if len(factors) > 1:
-        raise ValueError(f"the heading {heading!r} names two units; keep one")
-    if factors:
-        values *= factors.pop()
-    elif re.search(r"/ ?\w*(wh|j|btu)\b", heading):
-        raise ValueError(
-            f"the unit in {heading!r} is not known; use g/kWh, kg/kWh, kg/MWh or lb/MWh"
-        )
-    elif watttime:
-        values *= _GRAMS["lb"] / 1000
-    elif 0 < values.max() < 2:
-        raise ValueError("its values look like kg/kWh; write the unit in the column's heading")
-    refuse_first(
-        cells["value"], (values < 0) | (values > MAX_G_PER_KWH), "is no possible intensity"
+        is_json = re.match(r"\s*(\{|\[\s*[\[\]{])", file.read(4096))
+    finder = partial(
+        find_grid_columns,
+        time_column=time_column,
+        value_column=value_column,
+        basis=basis,
+        forecast=forecast,
     )
-
-    known = values.dropna().to_frame("value")
-    if known.empty:
-        hint = "; for NESO's forecast pass forecast=True" if "actual" in heading else ""
-        raise ValueError(f"it has no values{hint}")
-    series = index_by_time(known, times[known.index], cells["time"])["value"]
-    marginal = bool(re.search("moer|marginal", heading)) or (watttime and "aoer" not in heading)
-    series = series.rename("marginal_g_per_kwh" if marginal else "g_per_kwh")
-    series.attrs = {"basis": _basis_of(heading), "signal": "marginal" if marginal else "average"}
-    # From all rows, so that missing values cannot pass for a longer period.
-    if len(steps := times.drop_duplicates().sort_values().diff().dropna()):
-        series.attrs["period_seconds"] = steps.min().total_seconds()
+    table = (
+        read_response(path, finder, _EXPECTED) if is_json else read_table(path, finder, _EXPECTED)
+    )
+    layout = layout_of(table.headings["value"], table.header) or Layout("", None)
+    with naming(f"{path} (a line is an entry)" if is_json else path):
+        if not value_column:
+            _check_forecast(table, forecast)
+        values = _intensities(table, layout, unit, decimal)
+        known = values.notna()
+        attrs = _describe(table, known, basis)
+        times = table_times(table, known, timezone, day_first)
+        if times.dt.tz is None:
+            raise ValueError(
+                "its times have no zone; pass timezone='UTC', or the zone that they are in"
+            )
+        series = _by_period(table, layout, times, values, day_first)
+    report_left_out(path, values.index[~known], "without a value")
+    series.name = "marginal_g_per_kwh" if attrs["signal"] == "marginal" else "g_per_kwh"
+    series.attrs |= attrs | {"rows_without_value": int((~known).sum())}
     return series
+
+
+def _check_forecast(table: Table, forecast: bool) -> None:
+    heading = tidy(table.headings["value"])
+    if "forecast" in heading and not forecast:
+        raise ValueError("it has only a forecast; pass forecast=True to use that")
+    all_forecast = "actual" not in heading and re.search("forecast|generated at", tidy(table.notes))
+    if forecast and "forecast" not in heading and not all_forecast:
+        raise ValueError("it has no forecast column")
+
+
+def _intensities(table: Table, layout: Layout, unit: str | None, decimal: str | None) -> pd.Series:
+    heading = tidy(table.headings["value"])
+    read = partial(read_values, table, "value", INTENSITY, given=unit, decimal=decimal)
+    values, _ = read(customary=layout.unit)
+    if values.isna().all():
+        hint = "; for its forecast pass forecast=True" if "actual" in heading else ""
+        raise ValueError(f"it has no values{hint}")
+    if 0 < values.max() < 2:  # too clean to believe, unless the unit is stated
+        try:
+            read(customary=None)
+        except ValueError:
+            raise ValueError("its values look like kg/kWh; pass unit= to say") from None
+    refuse_first(
+        table.cells["value"], (values < 0) | (values > MAX_G_PER_KWH), "is no possible intensity"
+    )
+    return values
+
+
+def _describe(table: Table, known: pd.Series, basis: str | None) -> dict[str, str]:
+    words = [table.headings["value"], table.units.get("value", "")]
+    text = tidy(" ".join([*words, *labels_of(table, known).values()]))
+    if other := _NOT_CARBON.search(text):
+        raise ValueError(f"it is about {other[0]!r}, which is not a carbon intensity")
+    stated = basis_of(text)
+    if basis and stated not in (basis, "unstated"):
+        raise ValueError(f"it has only {stated} figures, not {basis} ones")
+    watttime = tidy(table.headings["time"]) == "point time"
+    marginal = re.search("moer|marginal", text) or (watttime and "aoer" not in text)
+    return {"basis": basis or stated, "signal": "marginal" if marginal else "average"}
+
+
+def _by_period(
+    table: Table, layout: Layout, times: pd.Series, values: pd.Series, day_first: bool | None
+) -> pd.Series:
+    """Rows without a value take part, so that a gap cannot pass for a longer period."""
+    rows = pd.DataFrame({"time": times, "value": values[times.index]})
+    if layout.half_hours_on_quarter_rows:
+        rows = rows[rows["value"].notna() | (rows["time"].dt.minute % 30 == 0)]
+    rows = rows.sort_values(["time", "value"]).drop_duplicates()
+    refuse_first(
+        time_cells(table),
+        rows["time"].duplicated() & rows["value"].notna(),
+        "repeats a time with another value; if the file mixes places, keep the rows of one",
+    )
+    rows = rows.drop_duplicates("time")
+    seconds, heading = epoch_seconds(rows["time"]), table.headings["time"]
+    fixed = layout.seconds_before_stamp
+    at_end = is_end(heading) or (fixed and not re.search("start|from|begin", tidy(heading)))
+    if fixed:
+        periods = np.full(len(rows), float(fixed))
+    elif len(rows) > 1:
+        periods = infer_periods(-seconds[::-1])[::-1] if at_end else infer_periods(seconds)
+    elif at_end:
+        raise ValueError("its only time is the end of a period, so the start is not known")
+    else:
+        periods = np.zeros(1)
+    if at_end:
+        rows["time"] -= pd.to_timedelta(periods, unit="s")
+    elif "end" in table.cells:
+        stated = _stated_periods(table, day_first).reindex(rows.index)
+        periods = np.where(stated > 0, stated, periods)
+    series = rows.dropna().set_index("time")["value"]
+    series.attrs = {"periods": period_changes(epoch_seconds(rows["time"]), periods)}
+    return series
+
+
+def _stated_periods(table: Table, day_first: bool | None) -> pd.Series:
+    """Seconds from each row's start to its end. 00:00 to 00:29 is half an hour."""
+    cells = table.cells[(table.cells["time"] != "") & (table.cells["end"] != "")]
+    starts, ends = (parse_times(cells[name], day_first) for name in ("time", "end"))
+    if (starts.dt.tz is None) != (ends.dt.tz is None):
+        raise ValueError("only one of its start and end columns has a UTC offset")
+    seconds = (ends - starts).dt.total_seconds()
+    return seconds.where(seconds < 240, np.ceil(seconds / 300) * 300)

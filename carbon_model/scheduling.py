@@ -8,6 +8,7 @@ import pandas as pd
 
 from carbon_model.checks import positive, within
 from carbon_model.cloud import JOULES_PER_KWH
+from carbon_model.periods import covered_seconds
 
 _SLACK_SECONDS = 1e-3
 
@@ -29,7 +30,7 @@ class Job:
 
 
 class _Timeline:
-    """Each value holds for one period from its time. What no period covers is a gap."""
+    """Each value holds for its own period from its time. What no period covers is a gap."""
 
     def __init__(self, grid: pd.Series) -> None:
         if getattr(grid.index, "tz", None) is None or not grid.index.is_unique or len(grid) < 2:
@@ -39,7 +40,7 @@ class _Timeline:
         self.attrs, grid = grid.attrs, grid.sort_index()
         self.origin = grid.index[0].tz_convert("UTC")
         starts = (grid.index - self.origin).total_seconds().to_numpy()
-        period = min(np.diff(starts).min(), self.attrs.get("period_seconds", np.inf))
+        period = covered_seconds(grid)
         known = grid.notna().to_numpy()
         self.edges = np.column_stack([starts, starts + period]).ravel()
         self._area = self._running(within("grid", grid.fillna(0).to_numpy()) * period)

@@ -10,22 +10,24 @@ from carbon_model.reading.tables import line_error, refuse_first
 
 _NOT_PLAIN = re.compile(r"[^0-9.eE+-]")
 _MISSING = {"", "-", "--", "—", "–", "n/a", "#n/a", "na", "nan", "null", "none"}
+_MISSING |= {"nd", "unavailable", "unknown", "[n/a]", "[notsupported]"}  # RTE, smart plugs, NVIDIA
 
 
 def _is_grouped(cells: pd.Series, mark: str) -> pd.Series:
     return cells.str.fullmatch(rf"[+-]?[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})+(?:[^\d{mark}]\d*)?")
 
 
-def _decimal_mark(cells: pd.Series, separator: str) -> str:
+def _decimal_mark(cells: pd.Series, separator: str, elsewhere_in_file: str | None) -> str:
     marked = {mark: cells[cells.str.contains(mark, regex=False)] for mark in ".,"}
     for mark in ".,":
         if not _is_grouped(marked[mark], mark).all():
             return mark
     # Every mark is followed by three digits: 1,050 could be either.
-    if marked[","].empty and (separator != ";" or len(marked["."]) == len(cells)):
-        return "."
-    if marked["."].empty and (separator == ";" or marked[","].empty):
-        return ","
+    if elsewhere_in_file:
+        return elsewhere_in_file
+    usual, other = (",", ".") if separator == ";" else (".", ",")
+    if marked[other].empty:
+        return usual
     raise line_error(
         cells,
         pd.concat(marked.values()).index[0],
@@ -41,17 +43,21 @@ def parse_counts(cells: pd.Series, separator: str) -> pd.Series:
 
 
 def parse_numbers(cells: pd.Series, separator: str, decimal: str | None = None) -> pd.Series:
-    """Floats, with NaN where a cell is empty."""
+    """Floats, with NaN where a cell is empty.
+
+    A column from `read_table` carries in its `attrs` the mark that the rest of its file uses.
+    """
     if decimal not in (None, ".", ","):
         raise ValueError("decimal must be '.' or ','")
-    if decimal != "," and separator != ";" and not _NOT_PLAIN.search("".join(cells.tolist())):
+    comma_possible = "," in (decimal, cells.attrs.get("decimal")) or separator == ";"
+    if not comma_possible and not _NOT_PLAIN.search("".join(cells.tolist())):
         with suppress(ValueError):  # as a program writes them, which is much the commonest
             numbers = cells.where(cells != "", "nan").astype(float)
             if not np.isinf(numbers).any():
                 return numbers
     text = cells.str.replace("[\\s'\u00a0\u202f]", "", regex=True).str.replace("−", "-")
     text = text[~text.str.lower().isin(_MISSING)]
-    decimal = decimal or _decimal_mark(text, separator)
+    decimal = decimal or _decimal_mark(text, separator, cells.attrs.get("decimal"))
     thousands = "," if decimal == "." else "."
     mixed = text.str.contains(thousands, regex=False) & ~_is_grouped(text, thousands)
     refuse_first(cells, mixed, f"does not use the column's decimal mark {decimal!r}")

@@ -1,31 +1,43 @@
 """Finds the header of a delimited text file and takes the wanted columns, as text."""
 
 import csv
-import os
+import logging
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import chain, islice
-from pathlib import Path
 from typing import NamedTuple, TextIO
 
 import pandas as pd
 
-FilePath = str | os.PathLike[str]
+from carbon_model.reading.files import FilePath as FilePath
+from carbon_model.reading.files import open_text as open_text
+
 # Given a row's tidied cells: the position of each wanted column, or None if it is not the header.
+# The first is the key: a column such as the time, in which every row of data has a digit.
 ColumnFinder = Callable[[list[str]], dict[str, int] | None]
 
-MAX_FILE_BYTES = 4 << 30
 MAX_ROWS = 5_000_000
 _MAX_LINE_CHARACTERS = 1 << 20
 _HEADER_SEARCH_LINES = 50
-_SUMMARY_LABELS = {"total", "totals", "sum", "mean", "average"}
+_SAMPLE_ROWS = 100
+_REMARK = re.compile(
+    r"#|((grand |sub)?totals?|sum|mean|average|avg|median|min(imum)?|max(imum)?|count)\b", re.I
+)
+_DIGIT = re.compile(r"\d")
+_NUMBER = re.compile(r"[+-]?[.,]?\d")
+_CLEAR_DECIMAL = re.compile(r"0([.,])\d+|\d+([.,])(?:\d\d?|\d{4,})")
+_log = logging.getLogger("carbon_model")
 
 
 class Table(NamedTuple):
     cells: pd.DataFrame  # text, indexed by line number
-    headings: dict[str, str]
+    headings: dict[str, str]  # as written
     separator: str
+    header: list[str]  # of all columns, wanted or not
+    units: dict[str, str]  # the row under the header, if it holds units
+    notes: str = ""  # the title, and remarks among the rows
 
 
 def tidy(heading: str) -> str:
@@ -33,17 +45,18 @@ def tidy(heading: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", heading).lower().replace("_", " ").split())
 
 
-def open_text(path: FilePath, max_bytes: int = MAX_FILE_BYTES) -> TextIO:
-    if Path(path).stat().st_size > max_bytes:
-        raise ValueError(f"{path} is over the limit of {max_bytes:,} bytes; split it")
-    return open(path, encoding="utf-8-sig", errors="replace")
+def listed(names: Sequence[str], most: int = 40) -> str:
+    shown = [repr(name.strip()[:70]) for name in names if name.strip()]
+    if len(shown) > most:  # HWiNFO logs hundreds of sensors
+        shown.sort(key=lambda name: not re.search(r"(?i)\[w\]|power|co2", name))
+        shown[most:] = [f"and {len(shown) - most} more"]
+    return ", ".join(shown)
 
 
-def _lines(file: TextIO) -> Iterator[str]:
-    while line := file.readline(_MAX_LINE_CHARACTERS):
-        if len(line) == _MAX_LINE_CHARACTERS:
-            raise ValueError(f"{file.name} has a line of over {len(line):,} characters")
-        yield line
+def report_left_out(path: FilePath, lines: Sequence[int], reason: str) -> None:
+    if len(lines):
+        count = f"{len(lines):,} {'row' if len(lines) == 1 else 'rows'}"
+        _log.warning("%s: left out %s %s, starting at line %d", path, count, reason, lines[0])
 
 
 def read_table(
@@ -53,84 +66,154 @@ def read_table(
 
     With `header_optional`, it may instead accept a first row that starts with a digit.
     """
+    above: list[list[str]] = []
+    with open_text(path) as file:
+        lines = _lines(file, path)
+        for line in islice(lines, _HEADER_SEARCH_LINES):
+            separators = sorted(",;\t|", key=line.count, reverse=True)
+            splits = [next(_records([line], mark, path, len(above)))[1] for mark in separators]
+            for separator, header in zip(separators, splits, strict=True):
+                if columns := find_columns([tidy(cell) for cell in header]):
+                    if header_optional and line[:1].isdigit():
+                        lines, header = chain([line], lines), ["column"] * len(header)
+                    else:
+                        above.append([])
+                    return _read_rows(path, lines, separator, header, columns, above)
+            above.append(splits[0])
+    raise ValueError(f"{path} has no header with {expected}. {_describe_header(above)}")
+
+
+def _describe_header(rows: list[list[str]]) -> str:
+    if any("\0" in cell for row in rows for cell in row):
+        return "It is UTF-16 or is not text; save it as CSV in UTF-8"
+    filled = [[cell for cell in row if cell.strip()] for row in rows]
+    data = (at for at, row in enumerate(filled) if len(row) > 1 and _NUMBER.match(row[0]))
+    header = max(filled[: next(data, len(filled)) or 1], key=len, default=[])
+    return f"Its columns are {listed(header)}" if header else "It is empty"
+
+
+def _lines(file: TextIO, path: FilePath) -> Iterator[str]:
+    for _ in range(MAX_ROWS + _HEADER_SEARCH_LINES):
+        if not (line := file.readline(_MAX_LINE_CHARACTERS)):
+            return
+        if len(line) == _MAX_LINE_CHARACTERS:
+            raise ValueError(f"{path} has a line of over {len(line):,} characters")
+        yield line
+    raise ValueError(f"{path} is over the limit of {MAX_ROWS:,} rows; split it")
+
+
+def _records(
+    lines: Iterator[str] | list[str], separator: str, path: FilePath, lines_above: int
+) -> Iterator[tuple[int, list[str], list[str]]]:
+    """Each row's line number, its cells, and the lines that it was read from."""
+    source: list[str] = []
+
+    def remembered() -> Iterator[str]:
+        for line in lines:
+            source.append(line)
+            yield line
+
+    number = lines_above + 1
     try:
-        with open_text(path) as file:
-            lines = _lines(file)
-            for number, line in enumerate(islice(lines, _HEADER_SEARCH_LINES), start=1):
-                for separator in sorted(",;\t|", key=line.count, reverse=True):
-                    header = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-                    if columns := find_columns([tidy(cell) for cell in header]):
-                        if header_optional and line[:1].isdigit():
-                            lines, number = chain([line], lines), number - 1
-                            header = ["column"] * len(header)
-                        cells = _read_rows(lines, number, separator, header, columns)
-                        if cells.empty:
-                            raise ValueError(f"{path} has a header but no rows")
-                        headings = {name: tidy(header[at]) for name, at in columns.items()}
-                        return Table(cells, headings, separator)
+        for row in csv.reader(remembered(), delimiter=separator, skipinitialspace=True):
+            yield number, row, source
+            number, source = number + len(source), []
     except csv.Error as error:
-        raise ValueError(f"{path} is not readable as CSV: {error}") from None
-    raise ValueError(f"{path} has no header with {expected}; it must be a CSV file in UTF-8")
+        raise ValueError(f"{path}: line {number}: {error}; is a quote left open?") from None
 
 
-def with_units_row(table: Table, columns: Iterable[str], unit: str) -> Table:
-    """Moves a first row of units into the headings: no time, and `unit` (a pattern) or a dash."""
-    first = {name: tidy(cell).strip("[]() -–") for name, cell in table.cells.iloc[0].items()}
-    only_units = all(re.fullmatch(f"({unit})?", first[name]) for name in columns)
-    if len(table.cells) < 2 or not only_units or re.search(r"\d", first["time"]):
-        return table
-    headings = {name: f"{text} {first[name]}".strip() for name, text in table.headings.items()}
-    return Table(table.cells.iloc[1:], headings, table.separator)
+def _is_remark(row: list[str], picked: list[str]) -> bool:
+    """A note, a comment or a summary. A row with a proper key is data, whatever it is called."""
+    if not any(picked) or not (_NUMBER.match(row[0]) or any(map(str.strip, row[1:]))):
+        return True
+    label = picked[0] if _DIGIT.search(picked[0]) else next(filter(None, map(str.strip, row)))
+    return bool(_REMARK.match(label))
 
 
 def _read_rows(
+    path: FilePath,
     lines: Iterator[str],
-    header_line: int,
     separator: str,
     header: list[str],
     columns: dict[str, int],
-) -> pd.DataFrame:
+    above: list[list[str]],
+) -> Table:
     positions = list(columns.values())
     needed = max(positions) + 1
-    width = max(at for at, cell in enumerate(header) if cell.strip()) + 1
-    repeated_header = [header[at].strip() for at in positions]
-    last_line = ""
-
-    def remembered() -> Iterator[str]:
-        nonlocal last_line
-        for last_line in lines:  # noqa: UP028
-            yield last_line
-
-    reader = csv.reader(remembered(), delimiter=separator, skipinitialspace=True)
-    rows: list[list[str]] = []
-    numbers, after_header = [], False
-    for row in reader:
-        if len(row) < width and not last_line.endswith("\n"):
-            break  # cut off while it was being written
-        row += [""] * (needed - len(row))
-        picked = [row[at].strip() for at in positions]
-        if picked == repeated_header:
-            after_header = True
-            continue
-        if not any(picked):
-            continue
-        # HWiNFO ends with its header again, then a row of sensor names and serial numbers.
-        footer, after_header = after_header and not picked[0], False
-        first = row[0].strip().lower()
-        note = not (first[:1].isdigit() or any(map(str.strip, row[1:])))
-        if footer or note or first.startswith("#") or first.rstrip(":") in _SUMMARY_LABELS:
-            continue
-        number = header_line + reader.line_num
-        if any(map(str.strip, row[max(width, len(header)) :])):
+    shortest = max(at for at, cell in enumerate(header) if cell.strip()) + 1
+    headings = [header[at].strip() for at in positions]
+    notes = [" ".join(row) for row in above]
+    rows: dict[int, list[str]] = {}
+    units: list[str] = []
+    sample: list[str] = []
+    remarks, after_header = [], False
+    for number, row, source in _records(lines, separator, path, len(above)):
+        if len(source) > 1 and any(_holds_rows(cell, separator, needed) for cell in row):
             raise ValueError(
-                f"line {number} has more cells than the header; "
+                f"{path}: line {number} opens a quote that takes in the rows below it; "
+                "close the quote or remove it"
+            )
+        length = len(row)
+        row += [""] * (needed - length)
+        picked = [row[at].strip() for at in positions]
+        if not picked[0][:1].isdigit():
+            if not any(map(str.strip, row)):
+                continue
+            # HWiNFO ends with its header again, then a row of sensor names and serial numbers.
+            wordy = not _DIGIT.search(picked[0]) and not any(map(_NUMBER.match, picked))
+            if picked == headings or (wordy and after_header and not picked[0]):
+                after_header = True
+                continue
+            if wordy and not rows and not units and any(picked[1:]) and "#" not in picked[0]:
+                units = picked
+                continue
+            if picked == units:
+                continue
+            if _is_remark(row, picked):
+                remarks.append(number)
+                notes += [" ".join(row)] * (len(notes) < _SAMPLE_ROWS)
+                continue
+        after_header = False
+        if length < shortest:
+            if not source[-1].endswith("\n"):
+                report_left_out(path, [number], "that ends before its last cell")
+                break
+            shortest = length
+        if any(map(str.strip, row[len(header) :])):
+            raise ValueError(
+                f"{path}: line {number} has more cells than the header; "
                 "if its numbers have decimal commas, save the file with semicolons"
             )
-        if len(rows) == MAX_ROWS:
-            raise ValueError(f"the file is over the limit of {MAX_ROWS:,} rows; split it")
-        rows.append(picked)
-        numbers.append(number)
-    return pd.DataFrame(rows, index=numbers, columns=list(columns), dtype=object)
+        if len(rows) < _SAMPLE_ROWS:
+            sample += row
+        rows[number] = picked
+    if not rows:
+        raise ValueError(f"{path} has a header but no rows")
+    report_left_out(path, remarks, "of notes or totals")
+    cells = pd.DataFrame(list(rows.values()), list(rows), list(columns), dtype=object)
+    cells.attrs["decimal"] = _clear_decimal_mark(sample)
+    named, named_units = (dict(zip(columns, texts, strict=False)) for texts in (headings, units))
+    return Table(cells, named, separator, header, named_units, "\n".join(notes))
+
+
+def _holds_rows(cell: str, separator: str, row_length: int) -> bool:
+    """Whether a quoted cell's further lines look like rows, not like a note with line breaks."""
+    return cell.count(separator) >= row_length - 1 and bool(_DIGIT.search(cell.partition("\n")[2]))
+
+
+def _clear_decimal_mark(cells: list[str]) -> str | None:
+    """The mark that numbers such as 0.5 or 12,25 show the file to use, if they agree."""
+    marks = {found[1] or found[2] for found in map(_CLEAR_DECIMAL.fullmatch, cells) if found}
+    return marks.pop() if len(marks) == 1 else None
+
+
+@contextmanager
+def naming(path: FilePath) -> Iterator[None]:
+    """Puts the file's name before an error about its cells."""
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
 
 
 def line_error(cells: pd.Series, line: int, problem: str) -> ValueError:

@@ -7,25 +7,16 @@ from zoneinfo import ZoneInfo
 
 import pandas as pd
 
-from carbon_model.reading.tables import Table, line_error, refuse_first
+from carbon_model.reading.tables import Table, line_error, refuse_first, tidy
 
 _DATE = r"(?P<a>\d{1,4})(?P<mark>[./-]) ?(?P<b>\d{1,2})[./-] ?(?P<c>\d{1,4})\.?"
-_CLOCK = r"(?P<hour>\d{1,2}):(?P<minute>\d{1,2})(?::(?P<second>\d{1,2}(?:[.,]\d+)?))?"
+_CLOCK = r"(?P<hour>\d{1,2}):(?P<minute>\d{1,2})(?::(?P<second>\d{1,2}(?:[.,]\d+|:\d{3})?))?"
 _ZONE = r"(?P<zone>z|utc|gmt|[+-]\d\d(?::?\d\d)?)"
 _STAMP = rf"^{_DATE}(?:[t, ]+{_CLOCK} ?(?P<half>[ap]m)?)? ?{_ZONE}?$"
 _ISO_WITH_ZONE = r"20\d\d-\d\d-\d\d[T ]([01]\d|2[0-3]):\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)"
 _MONTH_NAMES = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
+_ZONE_IN_HEADING = re.compile(r"(?:utc|gmt)\b ?([+-] ?\d\d?(?::?\d\d)?)?")
 _MONTH = rf"({'|'.join(_MONTH_NAMES)})[a-z]*\.?"
-_TIME_HEADING = re.compile(r"\b(date ?time|time ?stamp|point time|time|from|start|hour)\b")
-
-
-def find_time_columns(header: list[str]) -> dict[str, int] | None:
-    """One column for both, or a date beside a time."""
-    dates = [at for at, cell in enumerate(header) if re.match(r"date\b(?! ?/? ?time)", cell)]
-    times = [at for at, cell in enumerate(header) if _TIME_HEADING.search(cell) and at not in dates]
-    if dates and times and re.match(r"time\b(?! ?stamp)", header[times[0]]):
-        return {"time": dates[0], "clock": times[0]}
-    return {"time": (times or dates)[0]} if times or dates else None
 
 
 def _find_zone(name: str) -> tzinfo:
@@ -41,19 +32,35 @@ def _find_zone(name: str) -> tzinfo:
 
 
 def time_cells(table: Table) -> pd.Series:
-    """The text in the columns that `find_time_columns` chose."""
-    cells = table.cells
-    return cells["time"] + " " + cells["clock"] if "clock" in cells else cells["time"]
+    """The text of the time column, after that of the date column where it needs one."""
+    times = table.cells["time"]
+    if "date" not in table.cells:
+        return times
+    return times.where(~times.str.match(r"\d\d?:|$"), table.cells["date"] + " " + times).str.strip()
 
 
-def table_times(table: Table, timezone: str | None, day_first: bool | None) -> pd.Series:
-    heading = f"{table.headings['time']} {table.headings.get('clock', '')}"
-    in_utc = re.search(r"\b(utc|gmt)\b(?! ?[+-])", heading)
-    return _parse_times(time_cells(table), "UTC" if in_utc else timezone, day_first)
+def table_times(
+    table: Table, needed: pd.Series, timezone: str | None, day_first: bool | None
+) -> pd.Series:
+    """In UTC if the file or `timezone` gives a zone, and otherwise naive.
+
+    A row that is not `needed` is left out if it has no time, or one that the zone cannot place.
+    """
+    cells = time_cells(table)
+    cells = cells[needed | (cells != "")]
+    times = parse_times(cells, day_first)
+    heading = " ".join(
+        texts.get(name, "") for name in ("date", "time") for texts in (table.headings, table.units)
+    )
+    if stated := _ZONE_IN_HEADING.search(tidy(heading).replace("−", "-")):
+        timezone = (stated[1] or "UTC").replace(" ", "")
+    if times.dt.tz or timezone is None:
+        return times
+    return localise(cells, times, timezone, needed[cells.index]).dropna()
 
 
-def _parse_times(cells: pd.Series, timezone: str | None, day_first: bool | None) -> pd.Series:
-    """In UTC if the cells or `timezone` give a zone, and otherwise naive."""
+def parse_times(cells: pd.Series, day_first: bool | None) -> pd.Series:
+    """In UTC if the cells give a zone, and otherwise naive."""
     if cells.str.fullmatch(_ISO_WITH_ZONE).all():  # the commonest form, in one quick pass
         times = pd.to_datetime(cells, format="ISO8601", utc=True, errors="coerce")
         refuse_first(cells, times.isna(), "is not a possible date and time")
@@ -63,12 +70,11 @@ def _parse_times(cells: pd.Series, timezone: str | None, day_first: bool | None)
         times = _from_numbers(cells, text.str.replace(",", ".").astype(float))
     else:
         times = _from_text(cells, text, day_first)
-    times = times.dt.as_unit("ns")
-    return times if times.dt.tz or timezone is None else localise(cells, times, timezone)
+    return times.dt.as_unit("ns")
 
 
 def _from_numbers(cells: pd.Series, numbers: pd.Series) -> pd.Series:
-    for low, unit in ((1e9, "s"), (1e12, "ms")):
+    for low, unit in ((1e9, "s"), (1e12, "ms"), (1e15, "us"), (1e18, "ns")):
         if numbers.between(low, 4 * low).all():
             return pd.to_datetime(numbers, unit=unit, utc=True).dt.round("us")
     refuse_first(cells, ~numbers.between(30_000, 80_000), "is not a date and time")
@@ -91,6 +97,8 @@ def _from_text(cells: pd.Series, text: pd.Series, day_first: bool | None) -> pd.
     if text.str.contains("[a-z]{3}").any():
         text = _number_months(text)
     parts = text.str.extract(_STAMP)
+    if text.str.fullmatch(r"\d\d?:\d\d?:[\d:.,]+( ?[ap]m)?").all():  # as from Intel Power Gadget
+        raise line_error(cells, cells.index[0], "has no date; add a column named Date")
     refuse_first(cells, parts["a"].isna(), "is not a date and time")
     a, b, c = (parts[name].astype(int) for name in "abc")
     year_first = parts["a"].str.len() == 4
@@ -103,7 +111,7 @@ def _from_text(cells: pd.Series, text: pd.Series, day_first: bool | None) -> pd.
         "day": c.where(year_first, day),
     }
     hour, minute = (parts[name].astype(float).fillna(0) for name in ("hour", "minute"))
-    second = parts["second"].fillna("0").str.replace(",", ".").astype(float)
+    second = parts["second"].fillna("0").str.replace("[,:]", ".", regex=True).astype(float)
     hour = hour.where(parts["half"].isna(), hour % 12 + 12 * (parts["half"] == "pm"))
     dates = pd.to_datetime(pd.DataFrame(fields), errors="coerce")
     impossible = (hour > 24) | (minute > 59) | (second >= 61) | ~fields["year"].between(1970, 2200)
@@ -132,34 +140,27 @@ def _day_comes_first(cells: pd.Series, a: pd.Series, b: pd.Series, marks: pd.Ser
     return True
 
 
-def localise(cells: pd.Series, times: pd.Series, timezone: str) -> pd.Series:
-    """Naive `times` in UTC. An error quotes `cells`."""
+def localise(
+    cells: pd.Series, times: pd.Series, timezone: str, needed: pd.Series | bool = True
+) -> pd.Series:
+    """Naive `times` in UTC. One that the zone cannot place is an error if `needed`, or else NaT."""
     zone = _find_zone(timezone)
     ordered = times[::-1] if times.iloc[0] > times.iloc[-1] else times
     summer, winter = (
         ordered.dt.tz_localize(zone, ambiguous=[is_summer] * len(ordered), nonexistent="NaT")
         for is_summer in (True, False)
     )
-    refuse_first(cells, summer.isna(), f"does not exist in {zone}, whose clocks skip that hour")
+    skipped = summer.isna()
+    refuse_first(cells, skipped & needed, f"does not exist in {zone}, whose clocks skip that hour")
     # In the hour that autumn repeats, the second pass starts where the clock steps back.
-    twice = summer != winter
+    twice = (summer != winter) & ~skipped
     days = ordered[twice].dt.date
     stepped_back = (ordered[twice].groupby(days).diff() <= pd.Timedelta(0)).groupby(days)
+    unclear = (stepped_back.transform("sum") != 1).reindex(ordered.index, fill_value=False)
     refuse_first(
         cells,
-        stepped_back.transform("sum") != 1,
+        unclear & needed,
         f"happens twice in {zone}, and the file does not show which; use times with a UTC offset",
     )
     second_pass = (stepped_back.cumsum() > 0).reindex(ordered.index, fill_value=False)
-    return winter.where(second_pass, summer).dt.tz_convert("UTC").reindex(times.index)
-
-
-def index_by_time(values: pd.DataFrame, times: pd.Series, cells: pd.Series) -> pd.DataFrame:
-    """Sorted, without repeated rows. One time with two different values is an error."""
-    rows = values.assign(time=times).drop_duplicates()
-    refuse_first(
-        cells,
-        rows["time"].duplicated(),
-        "repeats a time with another value; the file mixes places, or its times lost their seconds",
-    )
-    return rows.set_index("time").sort_index()
+    return winter.where(second_pass, summer).mask(unclear).dt.tz_convert("UTC").reindex(times.index)

@@ -1,14 +1,21 @@
 """The post-quantum paper's two kinds of file: one for each run, and a summary of all."""
 
 import csv
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from carbon_model.reading.numbers import parse_counts, parse_numbers
-from carbon_model.reading.tables import FilePath, read_table, tidy
+from carbon_model.reading.tables import (
+    FilePath,
+    naming,
+    read_table,
+    refuse_first,
+    report_left_out,
+    tidy,
+)
 from phe_carbon.bench.results import as_text
 
 RUN_HEADER = (
@@ -20,7 +27,7 @@ SUMMARY_HEADER = (
     "secs/1000 keygens"
 )
 SUMMARY_NAME = "all-results.csv"
-_SUMMARY_COLUMNS = {"iterations": 1, "algorithm": 2, "joules": 4, "seconds": 5}
+_SUMMARY_COLUMNS = {"time": 0, "iterations": 1, "algorithm": 2, "joules": 4, "seconds": 5}
 
 
 def append_row(path: Path, header: str, row: Sequence[Any]) -> None:
@@ -35,13 +42,27 @@ def read_collector_summary(path: FilePath) -> pd.DataFrame:
     names = [tidy(name) for name in SUMMARY_HEADER.split(",")]
 
     def find_columns(row: list[str]) -> dict[str, int] | None:
-        if all(names[at] in row for at in _SUMMARY_COLUMNS.values()):
-            return {name: row.index(names[at]) for name, at in _SUMMARY_COLUMNS.items()}
+        found = {
+            name: row.index(names[at]) for name, at in _SUMMARY_COLUMNS.items() if names[at] in row
+        }
+        if found.keys() | {"time"} == _SUMMARY_COLUMNS.keys():
+            return found
         is_run = len(row) >= len(names) and row[0][:1].isdigit() and row[1].isdigit()
         return _SUMMARY_COLUMNS if is_run else None
 
     table = read_table(path, find_columns, "the collector's summary columns", header_optional=True)
-    runs = table.cells.assign(algorithm=table.cells["algorithm"].str.removeprefix("'"))
-    numbers = {name: parse_numbers(runs[name], table.separator) for name in ("joules", "seconds")}
-    numbers["iterations"] = parse_counts(runs["iterations"], table.separator)
-    return runs.assign(**numbers).dropna(subset="iterations").reset_index(drop=True)
+    cells = table.cells
+    runs = {"algorithm": cells["algorithm"].str.removeprefix("'")}
+    parsers: dict[str, Callable[[pd.Series, str], pd.Series]] = {
+        "iterations": parse_counts,
+        "joules": parse_numbers,
+        "seconds": parse_numbers,
+    }
+    with naming(path):
+        for name, parse in parsers.items():
+            runs[name] = parse(cells[name], table.separator)
+            refuse_first(cells[name], runs[name] < 0, f"is a negative number of {name}")
+    # Whole runs only: a sum over runs would count the iterations of one whose joules are missing.
+    whole = pd.DataFrame(runs).dropna()
+    report_left_out(path, cells.index.difference(whole.index), "without a value")
+    return whole.reset_index(drop=True)

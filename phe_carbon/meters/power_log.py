@@ -1,123 +1,168 @@
-"""Power logs: HWiNFO, the TC66C collector's, and any CSV of times and watts."""
+"""Logs of power or of energy counters, as watts. docs/reading-files.md lists the layouts."""
 
 import re
 from functools import partial
 
 import pandas as pd
 
+from carbon_model.reading.columns import labels_of, mixture, without_brackets
+from carbon_model.reading.files import FilePath
 from carbon_model.reading.numbers import parse_numbers
 from carbon_model.reading.tables import (
-    FilePath,
     Table,
+    naming,
     read_table,
     refuse_first,
+    report_left_out,
     tidy,
-    with_units_row,
 )
-from carbon_model.reading.times import find_time_columns, index_by_time, table_times, time_cells
+from carbon_model.reading.times import table_times, time_cells
+from carbon_model.reading.units import read_values
+from phe_carbon.meters.energy_counters import counter_watts
+from phe_carbon.meters.power_layouts import POWER_OR_ENERGY, customary_unit, find_power_columns
 
-# HWiNFO's sensor names in English, German and Chinese. Others are named by the caller.
-_HEADINGS = {
-    "package_w": r"(cpu )?package( power)?|cpu-gesamtleistungsaufnahme|cpu ?封装功率",
-    "system_w": r"total system power|system( power)?",
-}
-_PLAIN = r"((active|real|true|wall|ac|total) )?(power|leistung|watts?|wattage|p|)"
-_UNITS = "kw|mw|w|watts?"
-_UNIT = rf" ?[\[(]?({_UNITS})?[\])]?"
-_WATTS_PER_UNIT = {"kw": 1000, "mw": 0.001}
 MAX_WATTS = 100_000
+_MOST_GPUS = 16
+_EXPECTED = (
+    "a time and a power that are known by name; say which they are with time_column=, "
+    "one of package_column=, system_column= or gpu_column=, and unit="
+)
 
 
 def read_power_log(
     path: FilePath,
     *,
-    timezone: str | None = None,
+    time_column: str | None = None,
     package_column: str | None = None,
     system_column: str | None = None,
+    gpu_column: str | None = None,
+    unit: str | None = None,
+    timezone: str | None = None,
     day_first: bool | None = None,
     decimal: str | None = None,
 ) -> pd.DataFrame:
-    """`package_w` and/or `system_w` on a time index: UTC if a zone is known, else as logged.
+    """`package_w`, `system_w` and/or `gpu_w` by time: UTC if a zone is known, else as logged.
 
-    A TC66C log's own energy counter is in `attrs["counted_joules"]`.
+    `unit` is that of the columns that you name, or of all if you name none. A column in a unit of
+    energy is a running total, and becomes watts. `attrs` holds the number of `rows_without_value`,
+    and for a TC66C log its own `counted_joules`.
     """
-    named = {"package_w": package_column, "system_w": system_column}
-    expected = "a time column and a power column (name one with package_column= or system_column=)"
-    table = read_table(path, partial(_find_columns, named=named), expected)
-    table = with_units_row(table, _power_columns(table), _UNITS)
-    try:
-        return _log(table, timezone, day_first, decimal)
-    except ValueError as error:
-        raise ValueError(f"{path}: {error}") from None
-
-
-def _power_columns(table: Table) -> list[str]:
-    return [name for name in table.cells if ":" in name]
-
-
-def _watts_per_unit(heading: str) -> float:
-    units = re.findall(rf"\b({_UNITS})\b", heading) + re.findall(f"({_UNITS})$", heading)
-    factors = {_WATTS_PER_UNIT.get(unit, 1) for unit in units} or {1}
-    if len(factors) > 1:
-        raise ValueError(f"the heading {heading!r} names two units; keep one")
-    return factors.pop()
-
-
-def _matching(header: list[str], pattern: str) -> list[int]:
-    return [
-        at for at, cell in enumerate(header) if cell and re.fullmatch(f"(?:{pattern}){_UNIT}", cell)
-    ]
-
-
-def _find_columns(header: list[str], named: dict[str, str | None]) -> dict[str, int] | None:
-    # Only the first cells: HWiNFO has sensors such as "Frame Time".
-    columns = find_time_columns(header[:2]) or find_time_columns(header)
-    if not columns:
-        return None
-    powers: dict[str, int] = {}
-    for column, name in named.items():
-        found = _matching(header, re.escape(tidy(name)) if name else _HEADINGS[column])
-        if name and not found:
-            return None
-        # A repeated name is one sensor on each of several sockets.
-        powers |= {f"{column}:{at}": at for at in (found if column == "package_w" else found[:1])}
-    if not powers:
-        plain = _matching(header, _PLAIN)
-        if len(plain) > 1:
-            raise ValueError("several columns could be the power; name one with system_column=")
-        powers = {f"system_w:{at}": at for at in plain}
-    counter = {"joules": header.index("joules")} if "joules" in header else {}
-    return columns | powers | counter if powers else None
-
-
-def _log(
-    table: Table, timezone: str | None, day_first: bool | None, decimal: str | None
-) -> pd.DataFrame:
-    cells, times = table.cells, table_times(table, timezone, day_first)
-    steps = times.diff()
-    if times.dt.tz is None and (steps > pd.Timedelta(0)).mean() > 0.9:
-        problem = "steps back about an hour, as when summer time ends; pass timezone="
-        refuse_first(
-            cells["time"],
-            steps.between(pd.Timedelta(minutes=-60), pd.Timedelta(minutes=-45)),
-            problem,
-        )
-    watts: dict[str, pd.Series] = {}
-    for name in _power_columns(table):
-        values = parse_numbers(cells[name], table.separator, decimal)
-        values *= _watts_per_unit(table.headings[name])
-        refuse_first(
-            cells[name], (values < 0) | (values > MAX_WATTS), "is no possible power in watts"
-        )
-        column = name.partition(":")[0]
-        if column in watts and watts[column].equals(values):
-            continue  # the same sensor, listed twice
-        watts[column] = watts.get(column, 0) + values
-    known = pd.DataFrame(watts).dropna(how="all").dropna(axis=1, how="all")
-    if known.empty:
-        raise ValueError("its power column has no values")
-    log = index_by_time(known, times[known.index], time_cells(table))
-    if "joules" in cells:
-        counted = parse_numbers(cells["joules"], table.separator, decimal)
-        log.attrs["counted_joules"] = float(counted.max() - counted.min())
+    named = {"package_w": package_column, "system_w": system_column, "gpu_w": gpu_column}
+    finder = partial(find_power_columns, time_column=time_column, named=named)
+    table = read_table(path, finder, _EXPECTED)
+    with naming(path):
+        readings, bases = {}, {}
+        for sensor in table.cells.filter(like="_w:"):
+            given = unit if named[_result(sensor)] or not any(named.values()) else None
+            readings[sensor], bases[sensor] = _read_sensor(table, sensor, given, decimal)
+        values = pd.DataFrame(readings).dropna(axis=1, how="all")
+        if values.empty:
+            raise ValueError("its power column has no values")
+        known = values.notna().any(axis=1)
+        _refuse_mixed_sensors(table, known)
+        times = table_times(table, known, timezone, day_first)
+        if "power.draw" in tidy(" ".join(table.headings.values())):
+            values = _sum_gpus(table, values, times)
+        empty = values.index[values.isna().all(axis=1)]
+        values = values.drop(empty)
+        log = _watts(table, values, bases, _in_order(table, times[values.index], values))
+        log.attrs = {"rows_without_value": len(empty)}
+        if "joules" in table.cells:
+            counted = parse_numbers(table.cells["joules"], table.separator, decimal)
+            log.attrs["counted_joules"] = float(counted.max() - counted.min())
+    report_left_out(path, empty, "without a value")
     return log
+
+
+def _result(sensor: str) -> str:
+    return sensor.partition(":")[0]
+
+
+def _read_sensor(
+    table: Table, sensor: str, unit: str | None, decimal: str | None
+) -> tuple[pd.Series, str]:
+    heading = table.headings[sensor]
+    if tidy(heading) == "state":  # Home Assistant says what it measures in the entity's name
+        heading = labels_of(table, table.cells[sensor] != "").get("entity id", heading)
+        table = table._replace(headings=table.headings | {sensor: heading})
+    stated = [heading, table.units.get(sensor, ""), *table.cells.get("unit", [])]
+    if re.search(r"(?<![A-Za-z])M(Wh?|J)\b", unit or " ".join([*stated, *table.cells[sensor]])):
+        raise ValueError(
+            "a capital M means mega, which is too large a unit for a computer; "
+            "if milli is meant, pass unit='mW', 'mWh' or 'mJ'"
+        )
+    name = POWER_OR_ENERGY.name_in(heading)
+    customary = customary_unit(name) if tidy(without_brackets(heading)) == name else None
+    values, base = read_values(
+        table, sensor, POWER_OR_ENERGY, given=unit, customary=customary, decimal=decimal
+    )
+    if base == "W" and re.fullmatch(r"(package|cpu)\d* energy", name):
+        raise ValueError(f"{heading!r} is an energy in watts; if it counts joules, head it (J)")
+    return values, base
+
+
+def _refuse_mixed_sensors(table: Table, known: pd.Series) -> None:
+    labels_of(table, known)
+    for name, cells in table.cells.filter(like="other:")[known].items():
+        words = cells[cells.str.match(r"[^\W\d]")]
+        takes_turns = (words != words.shift()).sum() > 0.75 * len(cells)
+        if takes_turns and 1 < words.nunique() <= len(cells) / 2:
+            raise mixture(table.headings[name], words.unique())
+
+
+def _sum_gpus(table: Table, values: pd.DataFrame, times: pd.Series) -> pd.DataFrame:
+    """nvidia-smi writes a row for each GPU in turn. Each round's sum stands on its first line."""
+    labels = table.cells.filter(like="gpu:").loc[times.index].assign(any="")
+    gpus = labels.groupby(list(labels), sort=False).ngroup()
+    steps = times[gpus == 0].diff().dt.total_seconds().dropna()
+    brief = steps.quantile(0.25)
+    if brief < 0.05 and (steps > 5 * brief + 0.01).mean() > 1 / (_MOST_GPUS + 1):
+        raise ValueError(
+            "its rows come in bursts, as from several GPUs, and no column tells them apart; "
+            "add index to nvidia-smi's --query-gpu"
+        )
+    first_lines = gpus.index.to_series().where(gpus == 0).ffill().astype(int)
+    rounds, count = values.loc[times.index].groupby(first_lines), gpus.nunique()
+    repeated = pd.DataFrame({"round": first_lines, "gpu": gpus}).duplicated()
+    refuse_first(time_cells(table), repeated, "is out of turn; each GPU needs a row in each round")
+    return rounds.sum(min_count=count)
+
+
+def _in_order(table: Table, times: pd.Series, values: pd.DataFrame) -> pd.Series:
+    """`times` sorted, if they can be those of one logger."""
+    if times.empty:
+        raise ValueError("at no time does it have a value for every GPU")
+    cells, steps = time_cells(table), times.diff()
+    if times.dt.tz is None and (steps >= pd.Timedelta(0)).mean() > 0.9:
+        refuse_first(
+            cells,
+            steps.between(pd.Timedelta(minutes=-60), pd.Timedelta(minutes=-45)),
+            "steps back about an hour, as when summer time ends; pass timezone=",
+        )
+    distinct = values.loc[times.index].assign(time=times).drop_duplicates()["time"]
+    # A logger may read twice within one tick of its clock, but only on neighbouring rows.
+    same_tick = (distinct == distinct.shift()) & (times != times.dt.floor("min")).any()
+    refuse_first(
+        cells,
+        distinct.duplicated() & ~same_tick,
+        "repeats a time with another value; the log mixes sensors, or its times lost their seconds",
+    )
+    newest_first = times.iloc[0] > times.iloc[-1]
+    return times.iloc[:: -1 if newest_first else 1].sort_values(kind="stable")
+
+
+def _watts(
+    table: Table, values: pd.DataFrame, bases: dict[str, str], times: pd.Series
+) -> pd.DataFrame:
+    results: dict[str, pd.Series] = {}
+    seen: dict[str, pd.Series] = {}
+    for sensor, readings in values.items():
+        heading, cells, result = table.headings[sensor], table.cells[sensor], _result(sensor)
+        if readings.equals(seen.get(heading)):
+            continue  # the same sensor, listed twice
+        seen[heading] = watts = readings
+        if bases[sensor] == "J":
+            watts = counter_watts(readings, times, cells, rapl=result == "package_w")
+        refuse_first(cells, (watts < 0) | (watts > MAX_WATTS), "is no possible power in watts")
+        results[result] = results.get(result, 0) + watts.reindex(times.index)
+    return pd.DataFrame(results).groupby(times.rename("time")).mean().dropna(how="all")

@@ -1,0 +1,114 @@
+"""Chooses the columns that grids and power logs have in common, by their tidied headings."""
+
+import re
+from collections.abc import Callable, Iterable
+
+import pandas as pd
+
+from carbon_model.reading.tables import Table, listed, tidy
+
+_TIME = re.compile(
+    r"time(?! ?zone)|\b(date|datum|(uhr)?zeit|heures?|hour|from|to|start|end)\b|utc$"
+    r"|^(period|last changed)$"
+)
+_TIME_WORDS = re.compile(
+    r"(date|datum|time|stamp|(uhr)?zeit|heures?|hour|minutes5|period|interval|point|system|local"
+    r"|last changed|unix|epoch|utc|gmt|from|to|start|beginning|ending|end|at|of|et|and|\W)"
+)
+_DATE_ALONE = re.compile(r"date|datum")
+_END = re.compile(r"(\b|period|interval|hour|time)(end(ing)?|to|until)(\b|time|date)")
+_UNIT_COLUMN = re.compile(r"(.*?)\W*(units?( of measure(ment)?)?|uom|einheit|unité)")
+
+
+def without_brackets(heading: str) -> str:
+    return re.sub(r"[\[(][^\[\]()]*[\])]", "", heading).strip()
+
+
+def is_end(heading: str) -> bool:
+    """Whether a time column's heading says that it holds the ends of periods."""
+    return bool(_END.search(tidy(heading)))
+
+
+def named_columns(header: list[str], name: str) -> list[int]:
+    """The name may leave out what the heading has in brackets."""
+    exact = [at for at, cell in enumerate(header) if cell == tidy(name)]
+    return exact or [at for at, cell in enumerate(header) if without_brackets(cell) == tidy(name)]
+
+
+def choose(
+    header: list[str], found: list[int], argument: str, *preferences: Callable[[str], object]
+) -> int:
+    """The one column that is left when each preference in turn has narrowed those `found`."""
+    for preferred in preferences:
+        found = [at for at in found if preferred(header[at])] or found
+    if len(found) > 1:
+        raise ValueError(
+            f"several columns fit: {listed([header[at] for at in found])}; "
+            f"name one with {argument}="
+        )
+    return found[0]
+
+
+def find_time_columns(
+    header: list[str], name: str | None, taken: Iterable[int]
+) -> dict[str, int] | None:
+    """The `time`, with the `date` beside it or the `end` of its period if the file has one."""
+    times = [at for at, cell in enumerate(header) if _TIME.search(cell) and at not in taken]
+    dates = [at for at in times if _DATE_ALONE.fullmatch(without_brackets(header[at]))]
+    found = named_columns(header, name) if name else times
+    if name and not found:
+        date, _, clock = (named_columns(header, part) for part in name.partition(" + "))
+        return {"time": clock[0], "date": date[0]} if " + " in name and date and clock else None
+    if name and found[0] in dates:  # its clock may stand beside it
+        found += [at for at in times if at == found[0] + 1 and _is_plain_time(header[at])]
+    if not found:
+        return None
+    time = choose(
+        header,
+        found,
+        "time_column",
+        _is_plain_time,
+        lambda cell: not is_end(cell),
+        lambda cell: not re.fullmatch(r"(\w+ )?(date|datum|hour|period)", without_brackets(cell)),
+        lambda cell: "utc" in cell or "gmt" in cell,
+        lambda cell: re.search("start|from|begin", cell),
+        lambda cell: re.search("date|stamp", cell),
+    )
+    twin = header[time].replace("time", "date")
+    if dates := [at for at in [*(at for at in times if header[at] == twin), *dates] if at != time]:
+        return {"time": time, "date": dates[0]}
+    ends = [at for at in times if is_end(header[at]) and _is_plain_time(header[at])]
+    return {"time": time} | ({"end": ends[0]} if len(ends) == 1 and ends != [time] else {})
+
+
+def _is_plain_time(heading: str) -> bool:
+    """'Start time (UTC)' is, and HWiNFO's sensor 'Frame Time [ms]' is not."""
+    return len(heading) < 80 and not _TIME_WORDS.sub("", without_brackets(heading))
+
+
+def find_companions(header: list[str], value: int, labels: str) -> dict[str, int]:
+    """The `unit` column of the column `value`, and `label:` columns that match a pattern."""
+    found = {f"label:{at}": at for at, cell in enumerate(header) if re.fullmatch(labels, cell)}
+    for at, cell in enumerate(header):
+        unit = _UNIT_COLUMN.fullmatch(cell[:80])
+        if unit and unit[1] in f"{header[value]} value meta intensity power energy":
+            found["unit"] = at
+    return found
+
+
+def labels_of(table: Table, needed: pd.Series) -> dict[str, str]:
+    """The one value of each `label:` column, by its tidied heading."""
+    labels = {}
+    for name in table.cells.filter(like="label:"):
+        values = {tidy(value): value for value in table.cells[name][needed].unique() if value}
+        if len(values) > 1:
+            raise mixture(table.headings[name], values.values())
+        labels[tidy(table.headings[name])] = "".join(values)
+    return labels
+
+
+def mixture(heading: str, values: Iterable[str]) -> ValueError:
+    return ValueError(
+        f"it mixes places, sensors or kinds of figure: the column {heading!r} holds "
+        f"{listed(list(values), 8)}; keep the rows of one"
+    )
