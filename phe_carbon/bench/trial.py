@@ -1,12 +1,13 @@
 """One timed call. Workers import this, so it needs only the standard library of Python 3.10."""
 
-import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import repeat
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from phe_carbon.bench.children import other_processes_seconds
 
 
 class Trial(NamedTuple):
@@ -24,32 +25,20 @@ class UnavailableError(Exception):
 
 
 def cpu_seconds(server_pids: tuple[int, ...] = ()) -> float:
-    """This process with its threads, its finished children, and the servers."""
-    seconds = time.process_time()
-    if sys.platform != "win32":
-        import resource
-
-        children = resource.getrusage(resource.RUSAGE_CHILDREN)
-        seconds += children.ru_utime + children.ru_stime
-    for pid in server_pids:
-        if sys.platform == "linux":
-            # The process's own CPU clock (clock_getcpuclockid); /proc counts only 10 ms ticks.
-            seconds += time.clock_gettime(~pid << 3 | 2)
-        else:
-            import psutil
-
-            seconds += sum(psutil.Process(pid).cpu_times()[:2])
-    return seconds
+    """This process with its threads, its descendants (alive or ended), and the servers."""
+    return other_processes_seconds(server_pids) + time.process_time()
 
 
 def time_trial(trial: Trial, loops: int) -> tuple[Any, dict[str, float]]:
     """The last result, and the times for one call."""
     run, result = trial.run, None
-    cpu_seconds()  # its imports are not the operation's
-    started_at, cpu_start, start = time.time(), cpu_seconds(trial.server_pids), time.perf_counter()
+    # Reading the other processes takes time that is not the operation's, so it comes outermost.
+    others_start = other_processes_seconds(trial.server_pids)
+    started_at, own_start, start = time.time(), time.process_time(), time.perf_counter()
     for _ in repeat(None, loops):
         result = run()
-    wall, cpu = time.perf_counter() - start, cpu_seconds(trial.server_pids) - cpu_start
+    wall, own = time.perf_counter() - start, time.process_time() - own_start
+    cpu = own + max(0, other_processes_seconds(trial.server_pids) - others_start)
     return result, {"seconds": wall / loops, "cpu_seconds": cpu / loops, "started_at": started_at}
 
 
