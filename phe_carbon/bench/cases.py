@@ -66,6 +66,8 @@ class Plan:
             raise ValueError("repetitions must be between 1 and 10,000")
         if not all(0 < limit <= 1e6 for limit in (self.budget_seconds, self.timeout_seconds)):
             raise ValueError("budget and timeout must be above 0 and at most 1,000,000 seconds")
+        if not 0 < self.window_seconds <= 86_400:
+            raise ValueError("the window must be above 0 and at most 86,400 seconds")
         if self.order not in ("sequential", "shuffled"):
             raise ValueError("order must be sequential or shuffled")
 

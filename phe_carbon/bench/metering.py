@@ -1,6 +1,7 @@
 """The one interface that every source of joules offers, and what its readings add to a row."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import Any
 
 from carbon_model.paper import POWER_SCOPES_W
@@ -24,8 +25,19 @@ class Meter(ABC):
         pass
 
 
-def modelled_energy(cpu_seconds: float) -> dict[str, Any]:
-    return {"joules": cpu_seconds * POWER_SCOPES_W["cpu-package"], "energy_source": "modelled"}
+def metering_columns(meters: Sequence[Meter], window_seconds: float) -> dict[str, Any]:
+    """What every row records of its method. The window grows until all meters can resolve it."""
+    return {
+        "meters": " ".join(sorted(meter.source for meter in meters)) or "none",
+        "window_seconds": max([window_seconds, *(2 * m.shortest_window_seconds for m in meters)]),
+    }
+
+
+def modelled_energy(cpu_seconds: float, coarse_clock: bool = False) -> dict[str, Any]:
+    return {
+        "joules": cpu_seconds * POWER_SCOPES_W["cpu-package"],
+        "energy_source": "modelled: coarse clock" if coarse_clock else "modelled",
+    }
 
 
 def measured_energy(source: str, watts: Watts, seconds: float) -> dict[str, Any]:

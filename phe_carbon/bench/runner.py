@@ -6,16 +6,18 @@ import platform
 import random
 import time
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack
 from datetime import UTC, datetime
+from functools import partial
 from itertools import groupby
 from typing import Any
 
 from phe_carbon.bench.cases import Case, Fixture, Plan
+from phe_carbon.bench.cpu_tick import TICKS_IN_A_WINDOW, coarse_estimate
 from phe_carbon.bench.hosts import LocalHost, ProcessHost
 from phe_carbon.bench.machine import without_paths
-from phe_carbon.bench.metering import Meter, measured_energy, modelled_energy
+from phe_carbon.bench.metering import Meter, measured_energy, metering_columns, modelled_energy
 from phe_carbon.bench.worker import Message
 
 Row = dict[str, Any]
@@ -23,6 +25,7 @@ Step = tuple[int, int]  # a case's position, and a repetition
 
 BUDGET_USED = "the case's time budget is used"
 _LEAST_SET_UP_SECONDS = 120
+_REHEARSAL_SECONDS = 0.5
 
 
 class _StoppedError(Exception):
@@ -45,11 +48,22 @@ def schedule(cases: Sequence[Case], plan: Plan, done: Collection[Step] = ()) -> 
     return steps
 
 
+def _loops_to_fill(window_seconds: float, row: Row) -> int:
+    return math.ceil(1.2 * window_seconds / max(row["seconds"], 1e-8))
+
+
+def _fill(window_seconds: float, run: Callable[[int], Row], loops: int = 1) -> Row:
+    """The first run that has enough loops to last that long."""
+    while (row := run(loops))["seconds"] * loops < window_seconds:
+        loops = _loops_to_fill(window_seconds, row)
+    return row
+
+
 class Runner:
     def __init__(self, cases: Sequence[Case], plan: Plan, meters: Sequence[Meter] = ()) -> None:
         self._cases, self._plan, self._meters = cases, plan, meters
-        resolutions = [2 * meter.shortest_window_seconds for meter in meters]
-        self._window_seconds = max([plan.window_seconds, *resolutions])
+        self._metering = metering_columns(meters, plan.window_seconds)
+        self._window_seconds: float = self._metering["window_seconds"]
         self._hosts: dict[Fixture | None, tuple[LocalHost | ProcessHost, Message]] = {}
         self._broken: dict[Fixture | None, Message] = {}
         self._loops: dict[int, int] = {}
@@ -81,20 +95,21 @@ class Runner:
     def _row(self, at: int) -> Row:
         case, plan = self._cases[at], self._plan
         budget_seconds = plan.budget_seconds * case.budget_factor
-        method = {
+        method = self._metering | {
             "order": plan.order,
             "budget_seconds": budget_seconds,
             "timeout_seconds": plan.timeout_seconds * case.patience,
         }
         if self._spent_seconds.get(at, 0) >= budget_seconds:
             return method | {"status": "timeout", "detail": BUDGET_USED}
+        versions: Message = {}
         try:
             versions = self._open(case)
             start = time.perf_counter()
             ready = self._ask(case, "set_up", method=case.set_up, options=case.options)
             if at not in self._spent_seconds:  # a first set-up makes the key that all will share
                 start = time.perf_counter()
-            row = self._measure(at, ready["repeatable"])
+            row = self._measure(at, **ready)
         except _StoppedError as stopped:
             self._close(case.fixture)
             reply = stopped.args[0]
@@ -102,8 +117,12 @@ class Runner:
                 case.fixture.remedy if case.fixture and reply["status"] == "unavailable" else ""
             )
             detail = "; ".join(filter(None, (without_paths(reply["detail"]), remedy)))
-            return method | reply | {"detail": detail}
-        self._spent_seconds[at] = self._spent_seconds.get(at, 0) + time.perf_counter() - start
+            return method | versions | reply | {"detail": detail}
+        spent_seconds = time.perf_counter() - start
+        if row["loops"] > 1 and not case.loops:
+            # The loops that only a coarse clock needs would leave no budget for the repetitions.
+            spent_seconds *= self._window_seconds / self._window_for(ready["tick_seconds"])
+        self._spent_seconds[at] = self._spent_seconds.get(at, 0) + spent_seconds
         return method | versions | row | {"status": "ok"}
 
     def _open(self, case: Case) -> Message:
@@ -137,40 +156,47 @@ class Runner:
             raise _StoppedError(reply)
         return reply
 
-    def _measure(self, at: int, repeatable: bool) -> Row:
-        case = self._cases[at]
-        loops = case.loops or self._loops.get(at, 1)
-        while True:
-            row = self._metered_run(case, loops)
-            window = row["seconds"] * loops
-            # Once calibrated, every repetition is kept: redoing the short ones would trim them.
-            if case.loops or at in self._loops or not repeatable or window >= self._window_seconds:
-                break
-            loops = math.ceil(1.2 * self._window_seconds / max(row["seconds"], 1e-8))
-        self._loops[at] = loops
+    def _window_for(self, tick_seconds: float) -> float:
+        return max(self._window_seconds, TICKS_IN_A_WINDOW * tick_seconds)
+
+    def _measure(self, at: int, repeatable: bool, tick_seconds: float) -> Row:
+        case, window_seconds = self._cases[at], self._window_for(tick_seconds)
+        metered = partial(self._run, case, tick_seconds, self._meters)
+        # Once calibrated, every repetition is kept: redoing the short ones would trim them.
+        if loops := case.loops or self._loops.get(at) or int(not repeatable):
+            row = metered(loops)
+        elif any(meter.shortest_window_seconds > _REHEARSAL_SECONDS for meter in self._meters):
+            # A slow meter sees no attempt that is too short: a collector would file it as a run.
+            rehearsal = _fill(_REHEARSAL_SECONDS, partial(self._run, case, tick_seconds, ()))
+            row = _fill(window_seconds, metered, _loops_to_fill(window_seconds, rehearsal))
+        else:
+            row = _fill(window_seconds, metered)
+        self._loops[at] = row["loops"]
         facts = self._ask(case, "check")["facts"]
         columns = {name: facts.pop(name, None) for name in ("bits", "bytes")}
         started_at = datetime.fromtimestamp(row["started_at"], UTC).isoformat(
             timespec="microseconds"
         )
         metrics = json.dumps(facts) if facts else ""
-        return row | columns | {"loops": loops, "started_at": started_at, "metrics": metrics}
+        return row | columns | {"started_at": started_at, "metrics": metrics}
 
-    def _metered_run(self, case: Case, loops: int) -> Row:
+    def _run(self, case: Case, tick_seconds: float, meters: Sequence[Meter], loops: int) -> Row:
         readings: list[tuple[Meter, dict[str, float]]] = []
         with ExitStack() as running:
-            for meter in self._meters:
+            for meter in meters:
                 meter.start(case.label, loops)
                 running.callback(lambda m: readings.append((m, m.stop())), meter)
-            row = self._ask(case, "run", loops=loops)
-        energy = modelled_energy(row["cpu_seconds"])
+            row = self._ask(case, "run", loops=loops) | {"loops": loops}
+        estimate = coarse_estimate(row["seconds"], row["cpu_seconds"], loops, tick_seconds)
+        row |= estimate
+        energy = modelled_energy(row["cpu_seconds"], coarse_clock=bool(estimate))
         watts: dict[str, float] = {}
         for meter, reading in readings:
             if row["seconds"] * loops < meter.shortest_window_seconds:
                 reading = {}
             watts |= reading
             if meter.gives_joules and (
-                energy["energy_source"] == "modelled" or not energy["joules"]
+                energy["energy_source"].startswith("modelled") or not energy["joules"]
             ):
                 energy = measured_energy(meter.source, reading, row["seconds"])
         return row | watts | energy

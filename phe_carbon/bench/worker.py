@@ -5,9 +5,11 @@ import os
 import platform
 import runpy
 import sys
+from contextlib import suppress
 from importlib import import_module, metadata
 from typing import Any
 
+from phe_carbon.bench.cpu_tick import cpu_tick_seconds
 from phe_carbon.bench.trial import (
     Trial,
     UnavailableError,
@@ -34,6 +36,7 @@ class Worker:
         self._fixture: Any = None
         self._trial: Trial
         self._result: Any = None
+        self._tick_seconds = cpu_tick_seconds()
 
     def handle(self, step: str, **request: Any) -> Message:
         try:
@@ -52,11 +55,19 @@ class Worker:
         libraries = "; ".join(f"{name} {version}" for name, version in versions.items())
         return {"python": platform.python_version(), "libraries": libraries}
 
+    def installed(self, names: list[str]) -> Message:
+        """The versions of those that are Python packages, without the cost of a fixture."""
+        versions = {}
+        for name in names:
+            with suppress(metadata.PackageNotFoundError):
+                versions[name] = metadata.version(name)
+        return {"python": platform.python_version(), "versions": versions}
+
     def set_up(self, method: Any, options: Message) -> Message:
         self._result = None
         self._trial = (method if callable(method) else getattr(self._fixture, method))(**options)
         reset_peak_memory()
-        return {"repeatable": self._trial.repeatable}
+        return {"repeatable": self._trial.repeatable, "tick_seconds": self._tick_seconds}
 
     def run(self, loops: int) -> Message:
         self._result, times = time_trial(self._trial, loops)

@@ -12,10 +12,11 @@ from threading import Event
 from typing import NamedTuple
 
 from phe_carbon.meters.collector_files import RUN_HEADER, SUMMARY_HEADER, SUMMARY_NAME, append_row
-from phe_carbon.meters.tc66 import Reading
+from phe_carbon.meters.tc66 import COUNTER_STEP_JOULES, Reading
 
 _log = logging.getLogger("phe_carbon")
 _MAX_DATAGRAM_BYTES = 4096
+_ENOUGH_STEPS = 20  # one more or less is then 5%
 
 
 class _Experiment(NamedTuple):
@@ -134,8 +135,6 @@ class Collector:
         seconds, self._run = time.monotonic() - run.started, None
         joules = self._sample(run).counter_joules - run.first.counter_joules
         iterations, algorithm, identifier, _ = run.experiment
-        if joules <= 0:
-            _log.warning("%s is below the counter's resolution of 3.6 J", run.path.name)
         totals = [round(joules, 2) if joules > 0 else None, round(seconds, 3)]
         rates = [
             round(1000 * total / iterations, 3) if total and iterations else None
@@ -143,4 +142,8 @@ class Collector:
         ]
         row = (datetime.now().isoformat(), iterations, algorithm, identifier, *totals, *rates)
         append_row(self._folder / SUMMARY_NAME, SUMMARY_HEADER, row)
-        _log.info("%s: %.1f J in %.1f s", algorithm, joules, seconds)
+        outcome = f"{algorithm}: {joules:.1f} ± {COUNTER_STEP_JOULES} J in {seconds:.1f} s"
+        if joules < _ENOUGH_STEPS * COUNTER_STEP_JOULES:
+            _log.warning("%s, too short for the counter's resolution; lengthen the run", outcome)
+        else:
+            _log.info(outcome)

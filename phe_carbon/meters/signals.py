@@ -31,7 +31,8 @@ class CollectorSignals(Meter):
 
     source = "collector"
     gives_joules = False
-    shortest_window_seconds = 1.0
+    # Windows are twice this. In 30 s a board of 2.4 W moves the counter by 20 steps of 3.6 J.
+    shortest_window_seconds = 15.0
 
     def __init__(self, address: tuple[str, int], settle_seconds: float = 2.0) -> None:
         self._address, self._settle_seconds = address, settle_seconds

@@ -10,6 +10,7 @@ from phe_carbon.meters.polling import PollingMeter, Sample, time_average
 
 # Every TC66C uses this published key.
 KEY = bytes.fromhex("5821fa5601b2f02687ff1204622a4fb086f40260816f9a0ba7f106619ab87288")
+COUNTER_STEP_JOULES = 3.6  # 1 mWh
 _REPLY_BYTES, _BLOCK_BYTES, _ATTEMPTS = 192, 64, 3
 
 
@@ -21,7 +22,7 @@ class Reading(NamedTuple):
     volts: float
     amperes: float
     watts: float
-    counter_joules: float  # in steps of 1 mWh, which is 3.6 J
+    counter_joules: float
     celsius: int
 
 
@@ -45,9 +46,8 @@ def decode(reply: bytes) -> Reading:
         if block[:4] != b"pac%d" % number or words[-1][15] != crc16_modbus(block[:60]):
             raise MeterError(f"the TC66C's block {number} has a bad checksum")
     first, second, _ = words
-    return Reading(
-        first[12] / 1e4, first[13] / 1e5, first[14] / 1e4, 3.6 * (second[3] + second[5]), second[7]
-    )
+    joules = COUNTER_STEP_JOULES * (second[3] + second[5])
+    return Reading(first[12] / 1e4, first[13] / 1e5, first[14] / 1e4, joules, second[7])
 
 
 class Tc66(PollingMeter):

@@ -62,8 +62,8 @@ def joules(meter, *changes):
 @linux_only
 def test_rapl_wraps_sums_sockets_and_never_adds_nested_zones(powercap):
     zones = {
-        "0": "package-0-die-0",
-        "1": "package-0-die-1",
+        "0": "package-0",
+        "1": "package-1",
         "0/0:0": "core",
         "0/0:1": "dram",
         "2": "psys",
@@ -74,12 +74,44 @@ def test_rapl_wraps_sums_sockets_and_never_adds_nested_zones(powercap):
         return lambda: [powercap(folder, name, microjoules) for folder, name in zones.items()]
 
     set_all(900_000)()
-    assert joules(rapl.Rapl(), set_all(100_000)) == pytest.approx(
-        {"package_w": 0.4, "dram_w": 0.2, "system_w": 0.2}
-    )
-    assert joules(rapl.Rapl(), *map(set_all, (800_000, 500_000, 200_000)))[
-        "system_w"
-    ] == pytest.approx(2.1)
+    powercap("3", "psys", 600_000)
+    assert joules(
+        rapl.Rapl(), lambda: (set_all(100_000)(), powercap("3", "psys", 300_000))
+    ) == pytest.approx({"package_w": 0.4, "dram_w": 0.2, "system_w": 0.7})
+    set_all(100_000)()
+    wrapped_twice = joules(rapl.Rapl(), *map(set_all, (800_000, 500_000, 200_000)))
+    assert wrapped_twice["dram_w"] == pytest.approx(2.1)
+
+
+@linux_only
+@pytest.mark.parametrize(
+    ("counters", "expected"),
+    [
+        ({"0-die-0": (900, 580), "0-die-1": (900, 580)}, 0.68),
+        ({"0-die-0": (999, 679), "0-die-1": (1, 680)}, 0.68),
+        ({"0-die-0": (100, 400), "0-die-1": (500, 800)}, 0.6),
+        ({"0-die-0": (0, 300), "0-die-1": (0, 200)}, 0.5),
+        ({f"{socket}-die-{die}": (0, 300) for socket in "01" for die in "01"}, 0.6),
+    ],
+    ids=["mirrored", "a step apart", "independent", "equal at first", "two sockets"],
+)
+def test_dies_that_show_one_counter_count_once(powercap, counters, expected):
+    def show(moment):
+        for at, (name, millijoules) in enumerate(counters.items()):
+            powercap(str(at), f"package-{name}", 1000 * millijoules[moment])
+
+    show(0)
+    assert joules(rapl.Rapl(), lambda: show(1)) == pytest.approx({"package_w": expected})
+
+
+@linux_only
+def test_a_psys_below_the_package_is_not_system_power(powercap):
+    def show(package, psys):
+        powercap("0", "package-0", package)
+        powercap("1", "psys", psys)
+
+    show(0, 0)
+    assert joules(rapl.Rapl(), lambda: show(500_000, 100_000)) == pytest.approx({"package_w": 0.5})
 
 
 @linux_only
@@ -255,6 +287,19 @@ def test_the_collector_survives_lost_repeated_and_malformed_messages(tmp_path):
             .tolist()
             == expected
         )
+
+
+def test_a_collector_sees_only_windows_of_twenty_steps_or_more(tmp_path, monkeypatch):
+    now, windows = [0.0], []
+    monkeypatch.setattr(time, "perf_counter", lambda: now[0])
+    monkeypatch.setattr(
+        CollectorSignals, "_send", lambda _, word, **told: windows.append(told.get("time_to_run"))
+    )
+    case = Case("x", "y", lambda: Trial(lambda: now.append(now.pop() + 0.01), lambda _: True))
+    with closing(CollectorSignals(("127.0.0.1", 0), settle_seconds=0)) as signals:
+        benchmark([case], tmp_path / "out.csv", meters=[signals], repetitions=1, progress=False)
+    (seconds,) = filter(None, windows)
+    assert 2.4 * seconds >= 20 * 3.6  # a small board's watts
 
 
 def test_two_machines_over_loopback(serial_port, tmp_path):
