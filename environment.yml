@@ -7,6 +7,7 @@ dependencies:
   - python=3.12
   - pip
   - cryptography
+  - filelock
   - gmpy2
   - ipywidgets
   - jupyterlab
