@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+import math
 import signal
 import subprocess
 import sys
@@ -15,9 +16,19 @@ from phe_carbon.bench.environments import ENVIRONMENTS
 from phe_carbon.studies import STUDIES
 
 
+def _seconds(text: str) -> float:
+    try:
+        if 0 < (seconds := float(text)) < math.inf:
+            return seconds
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"{text!r} is not a finite number of seconds above 0")
+
+
 def _add_meters(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("meters (RAPL and NVIDIA GPUs are found without help)")
     group.add_argument("--tc66", metavar="PORT", help="read a TC66C on this serial port")
+    group = parser.add_argument_group("power logs")
     group.add_argument(
         "--power-log", type=Path, metavar="FILE", help="measure nothing; join this log to --out"
     )
@@ -25,14 +36,16 @@ def _add_meters(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--clock-offset",
         type=float,
-        default=0,
         metavar="SECONDS",
         help="how far the logger's clock ran ahead",
     )
+    group.add_argument("--time-column", metavar="NAME", help="the log's column of times")
     group.add_argument(
         "--package-column", metavar="NAME", help="the log's column of CPU package power"
     )
     group.add_argument("--system-column", metavar="NAME", help="the log's column of system power")
+    group.add_argument("--gpu-column", metavar="NAME", help="the log's column of GPU power")
+    group.add_argument("--unit", help="of the log's power, such as W, where it does not say")
     group.add_argument(
         "--day-first", action=argparse.BooleanOptionalAction, help="for dates such as 01/02/2027"
     )
@@ -59,9 +72,9 @@ def _add_run(parser: argparse.ArgumentParser) -> None:
 
 def _add_bench(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--study", default="phe", help=f"{', '.join(STUDIES)}, or your own .py file"
+        "--study", help=f"{', '.join(STUDIES)}, or your own .py file; phe by default"
     )
-    parser.add_argument("--profile", choices=PROFILES, default="quick")
+    parser.add_argument("--profile", choices=PROFILES, help="quick by default")
     parser.add_argument(
         "--out", type=Path, required=True, metavar="FILE.csv", help="an interrupted run resumes"
     )
@@ -71,16 +84,16 @@ def _add_bench(parser: argparse.ArgumentParser) -> None:
         help="a batch file (post-quantum), a site (tls) or a mail folder (searchable)",
     )
     for name in ("scheme", "implementation", "operation", "security"):
-        parser.add_argument(f"--{name}", nargs="+", help="only these")
+        parser.add_argument(f"--{name}", nargs="+", action="extend", help="only these")
     parser.add_argument("--repetitions", type=int)
     parser.add_argument(
-        "--budget", type=float, metavar="SECONDS", help="a case starts no repetition after this"
+        "--budget", type=_seconds, metavar="SECONDS", help="a case starts no repetition after this"
     )
     parser.add_argument(
-        "--timeout", type=float, metavar="SECONDS", help="one repetition is stopped after this"
+        "--timeout", type=_seconds, metavar="SECONDS", help="one repetition is stopped after this"
     )
     parser.add_argument(
-        "--window", type=float, metavar="SECONDS", help="loop fast operations for this long"
+        "--window", type=_seconds, metavar="SECONDS", help="loop fast operations for this long"
     )
     parser.add_argument("--order", choices=("sequential", "shuffled"))
     parser.add_argument("--environment", metavar="LABEL", help="name this machine in the rows")
@@ -127,7 +140,12 @@ def _add_estimate(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--microarchitecture", default="Ice Lake")
     parser.add_argument("--accelerator", help="an idle T4, L4 or A100")
     parser.add_argument(
-        "--results", nargs="+", type=Path, metavar="FILE.csv", help="your own timings"
+        "--results",
+        nargs="+",
+        action="extend",
+        type=Path,
+        metavar="FILE.csv",
+        help="your own timings",
     )
     parser.add_argument("--json", action="store_true")
 
@@ -135,16 +153,16 @@ def _add_estimate(parser: argparse.ArgumentParser) -> None:
 def _add_calibrate(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, default=Path("calibration.csv"), metavar="FILE.csv")
     parser.add_argument(
-        "--implementation", choices=("phe-carbon", "lightphe"), default="phe-carbon"
+        "--implementation", choices=("phe-carbon", "lightphe"), help="the first by default"
     )
-    parser.add_argument("--repetitions", type=int, default=30)
+    parser.add_argument("--repetitions", type=int, help="30 by default")
     parser.add_argument(
         "--logging",
         action="store_true",
         help="a logger such as HWiNFO is running; join its log afterwards",
     )
     parser.add_argument(
-        "--window", type=float, metavar="SECONDS", help="1 by default, and 5 with --logging"
+        "--window", type=_seconds, metavar="SECONDS", help="1 by default, and 5 with --logging"
     )
     _add_meters(parser)
 
@@ -197,7 +215,12 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, (add_arguments, summary) in _COMMANDS.items():
         add_arguments(commands.add_parser(name, help=summary, description=summary))
-    return parser.parse_args(arguments)
+    options = parser.parse_args(arguments)
+    for name, value in vars(options).items():
+        # An unset shell variable would otherwise pass for an option that was left out.
+        if isinstance(value, str) and not value.strip() and name != "text":
+            parser.error(f"--{name.replace('_', '-')} is empty")
+    return options
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -10,7 +10,12 @@ from phe_carbon.bench.runner import Row, Runner, Step
 
 
 def cluster_rows(
-    spark: Any, cases: Sequence[Case], plan: Plan, steps: Sequence[Step], environment: str
+    spark: Any,
+    cases: Sequence[Case],
+    plan: Plan,
+    steps: Sequence[Step],
+    environment: str,
+    recorded_versions: dict[int, Row],
 ) -> Iterator[Row | None]:
     """As `Runner.rows`. One task covers one fixture, so a retried task repeats no saved row."""
     shares: dict[Fixture | None, list[Step]] = {}
@@ -19,7 +24,8 @@ def cluster_rows(
 
     def on_executor(share: list[Step]) -> list[Row | None]:
         machine = describe_machine(environment)
-        return [row and row | machine for row in Runner(cases, plan).rows(share)]
+        runner = Runner(cases, plan, (), recorded_versions)
+        return [row and row | machine for row in runner.rows(share)]
 
     def run(share: list[Step]) -> list[Row | None]:
         return spark.sparkContext.parallelize([share], 1).flatMap(on_executor).collect()

@@ -1,19 +1,18 @@
 """The results file: one row for each repetition. docs/measuring.md describes the columns."""
 
-import csv
-import io
 import json
-import os
 import re
-from collections.abc import Iterable
+import tempfile
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from carbon_model.reading.numbers import parse_counts, parse_numbers
-from carbon_model.reading.tables import FilePath, read_table, refuse_first
+from carbon_model.reading.tables import MAX_FILE_BYTES, FilePath, Table, read_table, refuse_first
 from phe_carbon.bench.cases import LABELS
+from phe_carbon.bench.last_row import without_cut_row
+from phe_carbon.bench.logged_power import read_logged_power, with_logged_power
 
 FORMAT_VERSION = 1
 STATUSES = ("ok", "timeout", "unavailable", "failed")
@@ -31,11 +30,14 @@ COLUMNS: dict[str, type] = {
     **dict.fromkeys(("started_at", "order", "metrics", "detail"), str),
     **dict.fromkeys(("budget_seconds", "timeout_seconds"), float),
     **dict.fromkeys(("cores", "memory_gb"), int),
-    **dict.fromkeys(("cpu", "os", "python", "kit", "libraries"), str),
+    **dict.fromkeys(("cpu", "os", "python", "kit", "libraries", "meters"), str),
+    "window_seconds": float,
 }
+HEADER = f"{','.join(COLUMNS)}\n".encode()
 # Rows that differ in any of these were timed on different machines.
 MACHINE = ("environment", "cpu", "cores", "memory_gb", "os")
-CASE = ("environment", "cpu", "order", *LABELS)
+VERSIONS = ("kit", "python", "libraries")
+CASE = (*MACHINE, "order", *LABELS)
 _OPTIONAL_DEFAULTS = {"size": "1", "order": "sequential"}
 _REQUIRED = {
     "format_version",
@@ -58,60 +60,10 @@ def as_text(value: Any) -> Any:
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
 
 
-def _cell(value: Any) -> Any:
-    if pd.isna(value):
-        return ""
-    if isinstance(value, float):
-        return int(value) if value.is_integer() else f"{value:.6g}"
-    return as_text(" ".join(value.splitlines())) if isinstance(value, str) else value
-
-
-def _line(cells: Iterable[Any]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerow(cells)
-    return text.getvalue().encode()
-
-
-class ResultsFile:
-    """Appends rows as they come, so that whatever stops a run, the finished ones are kept."""
-
-    def __init__(self, path: FilePath) -> None:
-        self.path = Path(path)
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        header = _line(COLUMNS)
-        with self.path.open("a+b") as file:
-            file.seek(0)
-            start = file.read(len(header))
-            if not header.startswith(start):
-                raise ValueError(f"{path} holds something else, or was re-saved; choose a new file")
-            content = start + file.read()
-            # A row without its line end was cut off by a kill or a full disk.
-            file.truncate(content.rfind(b"\n") + 1)
-            if start != header:
-                file.write(header)
-
-    def append(self, row: dict[str, Any]) -> None:
-        row = row | {"format_version": FORMAT_VERSION}
-        with self.path.open("ab") as file:
-            file.write(_line(_cell(row.get(name)) for name in COLUMNS))
-
-    def read(self) -> pd.DataFrame:
-        if self.path.stat().st_size == len(_line(COLUMNS)):
-            return pd.DataFrame(columns=list(COLUMNS))
-        return read_results(self.path)
-
-
-def write_results(rows: pd.DataFrame, path: FilePath) -> None:
-    """Replace a file whole, or leave it as it was."""
-    if Path(path).exists():
-        ResultsFile(path)  # refuses a re-saved file, whose own columns would be lost
-    draft = Path(path).with_name(f".{Path(path).name}.{os.getpid()}.tmp")
-    try:
-        lines = (_line(map(_cell, row)) for row in rows[list(COLUMNS)].itertuples(index=False))
-        draft.write_bytes(_line(COLUMNS) + b"".join(lines))
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+def own_columns(first_line: bytes) -> list[str] | None:
+    """The columns of a file as the kit writes it, with or without the last two."""
+    names = first_line.decode(errors="replace").rstrip("\r\n").split(",")
+    return names if names in (list(COLUMNS), list(COLUMNS)[:-2]) else None
 
 
 def _find_columns(header: list[str]) -> dict[str, int] | None:
@@ -123,19 +75,41 @@ def _find_columns(header: list[str]) -> dict[str, int] | None:
     )
 
 
-def read_results(path: FilePath, *others: FilePath) -> pd.DataFrame:
-    """One row for each repetition. A failure that a later attempt has replaced is left out."""
-    kept = []
-    for rows in map(read_all_rows, (path, *others)):
+def read_results(path: FilePath, *others: FilePath, joined: bool = True) -> pd.DataFrame:
+    """One row for each repetition. A failure that a later attempt has replaced is left out.
+
+    The watts and joules of a power log that was joined to a file are filled in, if `joined`.
+    """
+    paths, kept = (path, *others), []
+    for rows in map(_read_all_rows, paths):
         replaced = rows.duplicated([*CASE, "repetition"], keep="last") & (rows["status"] != "ok")
         kept.append(rows[~replaced])
-    return pd.concat(kept).drop_duplicates().reset_index(drop=True)
+    # Before the joins, which could make a file and its copy look different.
+    rows = pd.concat(kept).drop_duplicates().reset_index(drop=True)
+    for each in paths if joined else ():
+        rows = with_logged_power(rows, read_logged_power(each))
+    return rows
 
 
-def read_all_rows(path: FilePath) -> pd.DataFrame:
-    table = read_table(
-        path, _find_columns, f"the columns of a results file ({', '.join(sorted(_REQUIRED))})"
-    )
+def _read_whole_rows(path: FilePath) -> Table:
+    expected = f"the columns of a results file ({', '.join(sorted(_REQUIRED))})"
+    with open(path, "rb") as file:
+        is_own = own_columns(file.readline(2 * len(HEADER)))
+    if is_own and Path(path).stat().st_size <= MAX_FILE_BYTES:
+        content = Path(path).read_bytes()
+        if len(whole := without_cut_row(content, path)) < len(content):
+            with tempfile.TemporaryDirectory() as folder:
+                copy = Path(folder, Path(path).name)
+                copy.write_bytes(whole)
+                try:
+                    return read_table(copy, _find_columns, expected)
+                except ValueError as error:
+                    raise ValueError(str(error).replace(str(copy), str(path))) from None
+    return read_table(path, _find_columns, expected)
+
+
+def _read_all_rows(path: FilePath) -> pd.DataFrame:
+    table = _read_whole_rows(path)
     columns = {}
     try:
         for name, kind in COLUMNS.items():

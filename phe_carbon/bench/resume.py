@@ -24,13 +24,15 @@ def matching_rows(rows: pd.DataFrame, cases: Sequence[Case], **columns: Any) -> 
     return found[found["position"] >= 0]
 
 
-def finished_steps(rows: pd.DataFrame, cases: Sequence[Case], plan: Plan) -> set[Step]:
-    """Failures are tried again. A timeout stands, unless the limit that it hit has been raised."""
+def finished_steps(rows: pd.DataFrame, cases: Sequence[Case], plan: Plan, kit: str) -> set[Step]:
+    """Failures are tried again. A timeout stands, unless the limit that it hit has been raised
+    or another release of the kit met it.
+    """
     done = set()
     for row in rows.itertuples():
         if row.status == "ok":
             done.add((row.position, row.repetition))
-        elif row.status == "timeout":
+        elif row.status == "timeout" and row.kit == kit:
             case = cases[row.position]
             old, new = row.budget_seconds, plan.budget_seconds * case.budget_factor
             if row.detail != BUDGET_USED:

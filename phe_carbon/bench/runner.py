@@ -14,6 +14,7 @@ from itertools import groupby
 from typing import Any
 
 from phe_carbon.bench.cases import Case, Fixture, Plan
+from phe_carbon.bench.comparable import refuse_changes
 from phe_carbon.bench.cpu_tick import TICKS_IN_A_WINDOW, coarse_estimate
 from phe_carbon.bench.hosts import LocalHost, ProcessHost
 from phe_carbon.bench.machine import without_paths
@@ -60,7 +61,15 @@ def _fill(window_seconds: float, run: Callable[[int], Row], loops: int = 1) -> R
 
 
 class Runner:
-    def __init__(self, cases: Sequence[Case], plan: Plan, meters: Sequence[Meter] = ()) -> None:
+    def __init__(
+        self,
+        cases: Sequence[Case],
+        plan: Plan,
+        meters: Sequence[Meter] = (),
+        recorded_versions: dict[int, Message] | None = None,
+    ) -> None:
+        """`recorded_versions` are those of a case's earlier rows, by its position."""
+        self._recorded_versions = recorded_versions or {}
         self._cases, self._plan, self._meters = cases, plan, meters
         self._metering = metering_columns(meters, plan.window_seconds)
         self._window_seconds: float = self._metering["window_seconds"]
@@ -105,6 +114,7 @@ class Runner:
         versions: Message = {}
         try:
             versions = self._open(case)
+            refuse_changes(case, self._recorded_versions.get(at, {}), versions)
             start = time.perf_counter()
             ready = self._ask(case, "set_up", method=case.set_up, options=case.options)
             if at not in self._spent_seconds:  # a first set-up makes the key that all will share

@@ -1,18 +1,22 @@
 from argparse import Namespace
 from contextlib import ExitStack, suppress
+from typing import Any
 
 import pandas as pd
 
 import phe
 from carbon_model.reference import look_up
 from phe_carbon.bench.cases import Case
+from phe_carbon.bench.resume import matching_rows
 from phe_carbon.bench.runner import BUDGET_USED
-from phe_carbon.commands.meter_options import join_log_in_place, open_meters
+from phe_carbon.commands.log_options import check_log_options, join_log
+from phe_carbon.commands.meter_options import open_meters, refuse_options
 from phe_carbon.measuring import benchmark
 from phe_carbon.studies import study_cases
 
 
-def _selected(cases: list[Case], options: Namespace) -> list[Case]:
+def _selected(cases: list[Any], options: Namespace, where: str) -> list[Any]:
+    """Of cases, or of rows."""
     for name in ("scheme", "implementation", "operation", "security"):
         known = {str(getattr(case, name)): getattr(case, name) for case in cases}
         wanted = set()
@@ -23,33 +27,60 @@ def _selected(cases: list[Case], options: Namespace) -> list[Case]:
                     if name == "scheme" and spelling not in known
                     else spelling
                 )
-            wanted.add(look_up(f"{name} in this study and profile:", spelling, known))
+            wanted.add(look_up(f"{name} in {where}:", spelling, known))
         cases = [case for case in cases if not wanted or getattr(case, name) in wanted]
     return cases
 
 
+def _cases(options: Namespace) -> list[Case]:
+    cases = study_cases(options.study or "phe", options.profile or "quick", options.input)
+    return _selected(cases, options, "this study and profile")
+
+
+def _rows_to_join(rows: pd.DataFrame, options: Namespace) -> pd.DataFrame:
+    if options.study or options.profile or options.input:
+        return matching_rows(rows, _cases(options))
+    chosen = _selected(list(rows.itertuples()), options, str(options.out))
+    return rows.loc[[row.Index for row in chosen]]
+
+
+def _energy_sources(rows: pd.DataFrame) -> str:
+    counts = rows["energy_source"].value_counts()
+    lines = [f"{count} rows have {source} energy" for source, count in counts.items()]
+    watts = rows[["package_w", "system_w", "gpu_w"]].dropna(axis=1, how="all")
+    lines += [f"{name} is {w.min():.4g} to {w.max():.4g} W" for name, w in watts.items()]
+    return "\n".join(lines)
+
+
 def report(rows: pd.DataFrame, options: Namespace) -> int:
     """Says what did not finish. Only a failure is an error: the rest is a result."""
-    stopped = rows[(rows["status"] != "ok") & (rows["detail"] != BUDGET_USED)]
+    timed, stopped = rows[rows["status"] == "ok"], rows[rows["status"] != "ok"]
     for (status, implementation, detail), group in stopped.groupby(
         ["status", "implementation", "detail"]
     ):
-        print(f"{status}: {len(group)} of {implementation}'s cases ({detail})")
+        if status == "timeout" and options.command == "bench":
+            detail += f"; raise --{'budget' if detail == BUDGET_USED else 'timeout'} to go on"
+        names = list((group["scheme"] + " " + group["operation"]).unique())
+        examples = ", ".join(names[:3]) + ", …" * (len(names) > 3)
+        print(f"{status}: {len(group)} of {implementation}'s cases ({detail}): {examples}")
+    for detail, group in timed[timed["detail"] != ""].groupby("detail"):
+        print(f"In {len(group)} repetitions, {detail}")
     print(
-        f"{(rows['status'] == 'ok').sum()} timed repetitions of these cases are in {options.out}; "
+        f"{len(timed)} timed repetitions of these cases are in {options.out}; "
         f"see them with: phe-carbon show {options.out}"
     )
     return int((rows["status"] == "failed").any())
 
 
 def run(options: Namespace) -> int:
+    check_log_options(options)
     if options.power_log:
-        rows = join_log_in_place(options)
-        print(
-            rows.loc[rows["status"] == "ok", "energy_source"].value_counts().to_string(header=False)
-        )
+        join_log(options, lambda rows: _rows_to_join(rows, options), _energy_sources)
         return 0
-    cases = _selected(study_cases(options.study, options.profile, options.input), options)
+    if options.spark:
+        reason = "would meter this machine, while --spark runs the cases on others"
+        refuse_options(options, ("tc66", "collector"), reason)
+    cases = _cases(options)
     with ExitStack() as stack:
         spark = None
         if options.spark:
@@ -59,7 +90,7 @@ def run(options: Namespace) -> int:
         rows = benchmark(
             cases,
             options.out,
-            profile=options.profile,
+            profile=options.profile or "quick",
             environment=options.environment,
             meters=[] if spark else open_meters(options, stack, options.collector),
             spark=spark,

@@ -1,11 +1,13 @@
 """Joins a power log to a benchmark's rows, by integrating over each timed window."""
 
+import logging
+
 import numpy as np
 import pandas as pd
 
 from carbon_model.checks import positive, within
 from carbon_model.reading.times import localise
-from phe_carbon.bench.metering import measured_energy
+from phe_carbon.bench.logged_power import window_names, with_logged_power
 
 _GAP_PERIODS = 10
 
@@ -37,27 +39,71 @@ def join_power_log(
     """`rows` with the log's watts and joules. What a live meter has measured is kept.
 
     `clock_offset_seconds` is how far the logger's clock ran ahead of the benchmark's.
-    A window shorter than one sampling period is marked as below resolution.
+    A window shorter than one sampling period keeps its modelled joules.
     """
-    times = log.index
-    if times.tz is None:
-        if timezone is None:
-            raise ValueError(
-                "the log's times have no zone; give its timezone, such as Europe/Berlin"
-            )
-        naive = pd.Series(times, index=range(1, len(times) + 1))
-        times = pd.DatetimeIndex(localise(naive, naive, timezone))
+    rows = rows.reset_index(drop=True)
+    timed, log = rows[rows["status"] == "ok"], _with_zone(log, timezone)
+    watts = _window_watts(timed, log, clock_offset_seconds, max_gap_seconds)
+    return with_logged_power(rows, watts)
+
+
+def add_log(
+    logged: pd.DataFrame, timed: pd.DataFrame, log: pd.DataFrame, clock_offset_seconds: float
+) -> pd.DataFrame:
+    """`logged` (see `bench.logged_power`) with this log's watts for the `timed` rows.
+
+    The rows of each earlier log form a run, and so do those that have none yet. This log must
+    cover whole runs, so that a correction leaves no part of the mistake behind.
+    """
+    log = _with_zone(log, None)
+    starts, ends = _windows(timed, log, clock_offset_seconds)
+    runs = window_names(timed).map(logged["join"]).fillna(0)
+    touched = runs[(ends > 0) & (starts < (log.index[-1] - log.index[0]).total_seconds())]
+    if len(touched):
+        timed = timed[runs.isin(touched)]
+    watts = _window_watts(timed, log, clock_offset_seconds, None)
+    if watts.isna().all(axis=None):
+        raise ValueError("the log is too coarse for every window, so nothing was joined")
+    # A GPU usually has a logger of its own, whose log corrects nothing of the processor's.
+    for columns in (["package_w", "system_w"], ["gpu_w"]):
+        if watts.columns.intersection(columns).empty:
+            watts[columns] = logged.reindex(index=watts.index, columns=columns)
+    watts = watts.assign(join=logged["join"].max() + 1 if len(logged) else 1)
+    kept = logged.drop(watts.index, errors="ignore")
+    return pd.concat([kept, watts]) if len(kept) else watts
+
+
+def _with_zone(log: pd.DataFrame, timezone: str | None) -> pd.DataFrame:
+    if log.index.tz is not None:
+        return log
+    if timezone is None:
+        raise ValueError("the log's times have no zone; give its timezone, such as Europe/Berlin")
+    naive = pd.Series(log.index, index=range(1, len(log) + 1))
+    return log.set_axis(pd.DatetimeIndex(localise(naive, naive, timezone)))
+
+
+def _windows(
+    timed: pd.DataFrame, log: pd.DataFrame, clock_offset_seconds: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Their starts and ends, in seconds after the log's first sample."""
     offset = within("clock_offset_seconds", clock_offset_seconds, -1e6, 1e6)
-    seconds = (times - times[0]).total_seconds().to_numpy()
-    joined = rows.reset_index(drop=True)
-    timed = joined[joined["status"] == "ok"]
     if timed["started_at"].eq("").any():
         raise ValueError("these results have no started_at times to join by")
     started = pd.to_datetime(timed["started_at"], utc=True, format="ISO8601")
-    starts = (started - times[0]).dt.total_seconds().to_numpy() + offset
-    ends = starts + (timed["seconds"] * timed["loops"]).to_numpy()
+    starts = (started - log.index[0]).dt.total_seconds().to_numpy() + offset
+    return starts, starts + (timed["seconds"] * timed["loops"]).to_numpy()
 
-    readings = pd.DataFrame(index=timed.index)
+
+def _window_watts(
+    timed: pd.DataFrame,
+    log: pd.DataFrame,
+    clock_offset_seconds: float,
+    max_gap_seconds: float | None,
+) -> pd.DataFrame:
+    """By window name, with NaN where the log is too coarse."""
+    times, (starts, ends) = log.index, _windows(timed, log, clock_offset_seconds)
+    seconds = (times - times[0]).total_seconds().to_numpy()
+    readings, periods = pd.DataFrame(index=window_names(timed).to_numpy()), []
     for column in log:
         known = log[column].notna().to_numpy()
         if known.sum() < 2:
@@ -72,25 +118,20 @@ def join_power_log(
         if (uncovered := ~_covered(sampled, starts, ends, limit)).any():
             raise ValueError(
                 f"the log does not cover the run: {uncovered.sum()} of {len(starts)} windows, the "
-                f"first at {started[uncovered].iloc[0]}, lie outside {times[0]} to {times[-1]} "
-                f"or in a gap of over {limit:g} s; check the timezone and the clock offset"
+                f"first at {timed['started_at'][uncovered].iloc[0]}, lie outside {times[0]} to "
+                f"{times[-1]} or in a gap of over {limit:g} s; check the timezone and the clock "
+                "offset"
             )
         means = mean_watts(sampled, log[column].to_numpy()[known], starts, ends)
         readings[column] = np.where(ends - starts >= period, means, np.nan)
-        joined[column] = joined[column].fillna(readings[column])
-
-    unmeasured = timed[timed["energy_source"].eq("modelled") | timed["joules"].isna()]
-    energies = [
-        measured_energy("log", {name: w for name, w in watts.items() if w == w}, duration)
-        for watts, duration in zip(
-            readings.loc[unmeasured.index].to_dict("records"), unmeasured["seconds"], strict=True
+        periods.append(period)
+    if unresolved := readings.isna().all(axis=1).sum():
+        logging.getLogger("phe_carbon").warning(
+            f"{unresolved} of {len(readings)} windows are below the log's resolution of "
+            f"{min(periods):g} s, and get no watts from it. Log faster, or measure with a window "
+            "of several samples."
         )
-    ]
-    joined.loc[unmeasured.index, "joules"] = np.array(
-        [energy["joules"] for energy in energies], float
-    )
-    joined.loc[unmeasured.index, "energy_source"] = [energy["energy_source"] for energy in energies]
-    return joined
+    return readings[~readings.index.duplicated()]
 
 
 def _covered(

@@ -34,10 +34,7 @@ def test_the_join_integrates_over_time(timed):
         0
     ] == pytest.approx(40)
     brief = join_power_log(timed.assign(seconds=0.01), log, timezone="+01:00")
-    assert (brief["energy_source"][0], np.isnan(brief["joules"][0])) == (
-        "log: below resolution",
-        True,
-    )
+    assert (brief["energy_source"][0], brief["joules"][0]) == ("modelled", timed["joules"][0])
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,94 @@
+"""Adds rows to a results file, one run at a time. A finished row is never changed."""
+
+import csv
+import io
+import logging
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from filelock import FileLock, Timeout
+
+from carbon_model.reading.tables import FilePath
+from phe_carbon.bench.last_row import without_cut_row
+from phe_carbon.bench.results import (
+    COLUMNS,
+    FORMAT_VERSION,
+    HEADER,
+    as_text,
+    own_columns,
+    read_results,
+)
+
+
+@contextmanager
+def locked(path: FilePath) -> Iterator[None]:
+    """Waits for any other run or join. The system frees the lock of one that is killed."""
+    target = Path(path).resolve()
+    lock = FileLock(target.with_name(f".{target.name}.lock"))
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        logging.getLogger("phe_carbon").warning(
+            "Another run is writing %s. Waiting for it to finish; Ctrl-C stops.", path
+        )
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _cell(value: Any) -> Any:
+    if pd.isna(value):
+        return ""
+    if isinstance(value, float):
+        return int(value) if value.is_integer() else f"{value:.6g}"
+    return as_text(" ".join(value.splitlines())) if isinstance(value, str) else value
+
+
+def _line(cells: Iterable[Any]) -> bytes:
+    """The last cell is always quoted: its closing quote shows that the row was not cut short."""
+    *others, last = cells
+    text = io.StringIO()
+    csv.writer(text, lineterminator=",").writerow(others)
+    csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_ALL).writerow([last])
+    return text.getvalue().encode()
+
+
+class ResultsFile:
+    """Appends rows as they come, so that whatever stops a run, the finished ones are kept.
+
+    Use it inside `locked`.
+    """
+
+    def __init__(self, path: FilePath) -> None:
+        self.path = Path(path)
+        with self.path.open("a+b") as file:
+            file.seek(0)
+            first_line = file.readline(2 * len(HEADER))
+            if not (columns := own_columns(first_line)):
+                if not HEADER.startswith(first_line):
+                    raise ValueError(
+                        f"{path} holds something else, or was re-saved; choose a new file"
+                    )
+                file.write(HEADER.removeprefix(first_line))
+                columns = list(COLUMNS)
+            self._columns = columns
+            file.seek(0)
+            content = without_cut_row(file.read(), path)
+            file.truncate(len(content))
+            if not content.endswith(b"\n"):
+                file.write(b"\n")
+
+    def append(self, row: dict[str, Any]) -> None:
+        row = row | {"format_version": FORMAT_VERSION}
+        with self.path.open("ab") as file:
+            file.write(_line(_cell(row.get(name)) for name in self._columns))
+
+    def read(self) -> pd.DataFrame:
+        if not self.path.read_bytes().partition(b"\n")[2].strip():
+            return pd.DataFrame(columns=list(COLUMNS))
+        return read_results(self.path)

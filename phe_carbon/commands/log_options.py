@@ -1,0 +1,88 @@
+"""`--power-log`, which `bench` and `calibrate` share: it joins a log, and measures nothing."""
+
+from argparse import Namespace
+from collections.abc import Callable
+
+import pandas as pd
+
+from phe_carbon.bench.logged_power import (
+    logged_power_path,
+    read_logged_power,
+    with_logged_power,
+    write_logged_power,
+)
+from phe_carbon.bench.results import read_results
+from phe_carbon.bench.results_file import locked
+from phe_carbon.commands.meter_options import refuse_options
+from phe_carbon.meters.join import add_log
+from phe_carbon.meters.power_log import read_power_log
+
+_READING = (
+    "timezone",
+    "time_column",
+    "package_column",
+    "system_column",
+    "gpu_column",
+    "unit",
+    "day_first",
+    "decimal",
+)
+
+
+def check_log_options(options: Namespace) -> None:
+    if options.power_log is None:
+        refuse_options(options, (*_READING, "clock_offset"), "needs --power-log FILE")
+    else:
+        live = ("tc66", "collector", "spark")
+        refuse_options(options, live, "cannot go with --power-log, which measures nothing")
+
+
+def _measured_as_given(rows: pd.DataFrame, options: Namespace) -> pd.DataFrame:
+    """The options that measured a run choose its rows, so the same command can join its log."""
+    window, metered = rows["window_seconds"], ~rows["meters"].isin(["", "none"])
+    tests: dict[str, Callable[..., pd.Series]] = {
+        "environment": lambda label: rows["environment"] == label.strip(),
+        "order": rows["order"].eq,
+        "repetitions": rows["repetition"].le,
+        "window": lambda s: window.isna() | _close(window, s) | (metered & (window > s)),
+        # A case may multiply these two limits, so they can only be checked.
+        "budget": lambda s: rows["status"].notna() & _close(rows["budget_seconds"], s).any(),
+        "timeout": lambda s: rows["status"].notna() & _close(rows["timeout_seconds"], s).any(),
+    }
+    chosen = rows["status"] == "ok"
+    if not chosen.any():
+        raise ValueError(f"{options.out} has no timed rows of these cases to join a log to")
+    for name, test in tests.items():
+        if (value := getattr(options, name, None)) is not None:
+            chosen &= test(value)
+            if not chosen.any():
+                raise ValueError(
+                    f"none of these rows of {options.out} was measured with --{name} {value}; "
+                    "leave that option out to join the log"
+                )
+    return rows[chosen]
+
+
+def _close(recorded: pd.Series, given: float) -> pd.Series:
+    return (recorded / given - 1).abs() < 1e-5  # the file keeps six digits
+
+
+def join_log(
+    options: Namespace,
+    select: Callable[[pd.DataFrame], pd.DataFrame],
+    describe: Callable[[pd.DataFrame], str],
+) -> None:
+    """Prints what `describe` makes of the selected rows, joined. If it fails, nothing is saved."""
+    options.out.stat()  # a mistyped name should leave no lock behind
+    given = {name: value for name in _READING if (value := getattr(options, name)) is not None}
+    log = read_power_log(options.power_log, **given)
+    with locked(options.out):
+        rows = _measured_as_given(select(read_results(options.out, joined=False)), options)
+        logged = add_log(read_logged_power(options.out), rows, log, options.clock_offset or 0)
+        description = describe(with_logged_power(rows, logged))
+        write_logged_power(logged, options.out)
+    print(description)
+    print(
+        f"\n{options.out} is unchanged. The log's watts are in "
+        f"{logged_power_path(options.out).name} beside it; keep the two together."
+    )
