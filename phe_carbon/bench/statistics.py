@@ -8,11 +8,42 @@ from scipy.special import stdtrit
 
 from carbon_model.checks import Quantity
 from phe_carbon.bench.cases import LABELS
+from phe_carbon.bench.results import MACHINE, VERSIONS
 
 
 def half_width(std: Quantity, count: Quantity) -> Quantity:
     """Half of the 95% t-interval of a mean."""
     return stdtrit(count - 1.0, 0.975) * std / np.sqrt(count)
+
+
+def _differing(rows: pd.DataFrame, by: Sequence[str], names: Sequence[str]) -> list[str]:
+    """Those columns in which the timed rows of some group differ."""
+    names = [name for name in names if name in rows and name not in by]
+    counts = rows[rows["status"] == "ok"].groupby(list(by), dropna=False)[names].nunique()
+    return [name for name in names if (counts[name] > 1).any()]
+
+
+def _kept_apart(
+    rows: pd.DataFrame, value: str, by: Sequence[str]
+) -> tuple[pd.DataFrame, list[str]]:
+    """The rows and their groups, so that no mean is of two machines or two kinds of joule."""
+    machines = _differing(rows, by, MACHINE)
+    if machines and "environment" not in by:
+        raise ValueError(
+            f"these rows come from several machines (their {', '.join(machines)} differ); "
+            "pass one machine's rows, or add 'environment' to by="
+        )
+    # Only within one case do other versions or windows mean another run.
+    names = [*VERSIONS, "window_seconds"] if set(LABELS) <= set(by) else []
+    by = [*by, *machines]
+    methods = _differing(rows, by, [*names, *["energy_source"] * (value == "joules")])
+    if methods:  # a row without a time may not have them, and goes with its case's previous row
+        known = rows.assign(**{name: rows[name].mask(rows[name] == "") for name in methods})
+        filled = known.groupby(by, dropna=False)[methods].ffill()
+        rows = rows.assign(
+            **{name: rows[name].where(rows["status"] == "ok", filled[name]) for name in methods}
+        )
+    return rows, [*by, *methods]
 
 
 def summarize(
@@ -21,7 +52,9 @@ def summarize(
     """One row for each group, from its `ok` repetitions.
 
     A group with none keeps its row. Where its operation was stopped, `at_least` is the timeout.
+    Where a group's rows differ in machine, versions or window, those columns divide it.
     """
+    rows, by = _kept_apart(rows.reset_index(drop=True), value, by)
     stopped = rows["detail"] == "stopped during run"
     prepared = rows.assign(
         sample=rows[value].where(rows["status"] == "ok").astype(float),
