@@ -5,27 +5,39 @@ import math
 import pandas as pd
 
 from carbon_model import POWER_SCOPES_W
+from phe_carbon.analysis.sources import one_machine
 from phe_carbon.bench.statistics import half_width
 
 OVERALL = "overall"
 
 
+def _without_partial_psys(rows: pd.DataFrame) -> pd.DataFrame:
+    """A RAPL psys zone that ever read below the package, or was left out for it, never counts."""
+    from_rapl = rows["energy_source"] == "rapl-package"
+    if (rows["system_w"] >= rows["package_w"])[from_rapl].all():
+        return rows
+    only_rapl = from_rapl & ~rows["meters"].str.contains("tc66")
+    return rows.assign(system_w=rows["system_w"].mask(only_rapl))
+
+
 def calibration_table(rows: pd.DataFrame) -> pd.DataFrame:
     """Mean watts, each with half of its 95% interval, for each configuration and overall."""
-    rows = rows[(rows["study"] == "calibration") & (rows["status"] == "ok")]
+    rows = one_machine(rows[(rows["study"] == "calibration") & (rows["status"] == "ok")])
+    rows = _without_partial_psys(rows)
     scopes = [scope for scope in ("package", "system", "gpu") if rows[f"{scope}_w"].notna().any()]
     working = rows[rows["scheme"] != "idle"]
     if not {"package", "system"} & set(scopes) or working.empty:
         raise ValueError(
-            "these results hold no measured calibration; see `phe-carbon calibrate --help`"
+            "these results hold no measured calibration; see `phe-carbon calibrate --help`. "
+            "If a log was joined to the file, its .power.json must lie beside it"
         )
     main, idle = f"{scopes[0]}_w", rows[rows["scheme"] == "idle"]
+    names = working["scheme"] + " " + working["variant"]
+    if working["implementation"].nunique() > 1:
+        names = working["implementation"] + " " + names
     groups = {
         **dict(list(idle.groupby("operation", sort=False))),
-        **{
-            f"{a} {b}": group
-            for (a, b), group in working.groupby(["scheme", "variant"], sort=False)
-        },
+        **dict(list(working.groupby(names.to_numpy(), sort=False))),
         OVERALL: working,
     }
 
