@@ -1,3 +1,4 @@
+import logging
 from argparse import Namespace
 
 from carbon_model.reference import look_up
@@ -10,11 +11,28 @@ from phe_carbon.views.tables import to_csv, to_latex, to_text
 _SECONDS = ("mean", "median", "std", "ci_low", "ci_high", "at_least")
 
 
+def _check_figure(options: Namespace) -> None:
+    from phe_carbon.views.export import check_figure_format
+
+    if options.figure.exists() and any(map(options.figure.samefile, options.files)):
+        raise ValueError(f"--figure would overwrite {options.figure}, which holds your results")
+    check_figure_format(options.figure.suffix.lstrip(".").lower())
+
+
 def run(options: Namespace) -> int:
+    if options.figure:
+        _check_figure(options)
     rows = with_distinct_environments(read_results(*options.files))
     if options.against:
         names = {name: name for name in rows["implementation"]}
         table = speedups(rows, look_up("implementation", options.against, names))
+        if table.empty:
+            raise ValueError(
+                f"no other implementation ran the same cases as {options.against} on one machine"
+            )
+        for detail in rows.loc[rows["status"] == "ok", "detail"].unique():
+            if detail:
+                logging.getLogger("phe_carbon").warning("In some rows, %s", detail)
     else:
         table = summarize(rows).drop(columns=["bytes", "peak_memory_mb", "min", "max"])
         table = table.rename(columns={name: f"{name}_s" for name in _SECONDS})
