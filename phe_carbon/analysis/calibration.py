@@ -24,9 +24,9 @@ def calibration_table(rows: pd.DataFrame) -> pd.DataFrame:
     """Mean watts, each with half of its 95% interval, for each configuration and overall."""
     rows = one_machine(rows[(rows["study"] == "calibration") & (rows["status"] == "ok")])
     rows = _without_partial_psys(rows)
-    scopes = [scope for scope in ("package", "system", "gpu") if rows[f"{scope}_w"].notna().any()]
     working = rows[rows["scheme"] != "idle"]
-    if not {"package", "system"} & set(scopes) or working.empty:
+    scopes = [name for name in ("package", "system", "gpu") if working[f"{name}_w"].notna().any()]
+    if not {"package", "system"} & set(scopes):
         raise ValueError(
             "these results hold no measured calibration; see `phe-carbon calibrate --help`. "
             "If a log was joined to the file, its .power.json must lie beside it"

@@ -138,5 +138,6 @@ def test_the_options_of_a_run_choose_its_rows(join):
 
 def test_a_calibration_that_a_log_cannot_answer_saves_nothing(join):
     measure(10, scheme="idle", study="calibration")
-    assert join(10, action="calibrate")[0] == 2
-    assert joules() == [69.4]
+    measure(20, study="calibration", seconds=0.1)
+    assert join(10, action="calibrate")[0] == 2  # only the idle window is long enough
+    assert joules() == [69.4] * 2
