@@ -27,6 +27,8 @@ from phe_carbon.bench.results import (
 def locked(path: FilePath) -> Iterator[None]:
     """Waits for any other run or join. The system frees the lock of one that is killed."""
     target = Path(path).resolve()
+    if target.is_dir():
+        raise ValueError(f"{path} is a folder; name a file, such as results.csv")
     lock = FileLock(target.with_name(f".{target.name}.lock"))
     try:
         lock.acquire(timeout=0)
