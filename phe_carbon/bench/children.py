@@ -18,7 +18,7 @@ _last_and_lost = (0.0, 0.0)
 def other_processes_seconds(server_pids: tuple[int, ...] = ()) -> float:
     """Every descendant, alive or ended, and the servers. Each process counts once."""
     global _last_and_lost
-    if sys.platform == "win32":
+    if os.name == "nt":
         return _job_clock()()  # a set-up's servers are in the job too
     seconds, family = _family_seconds()
     # An orphan takes its time out of the family, and a clock must not run backwards.

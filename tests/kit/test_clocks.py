@@ -1,9 +1,11 @@
 """CPU time: of other processes, and on a simulated coarse clock."""
 
+import ctypes
 import math
 import subprocess
 import sys
 import time
+from unittest.mock import Mock
 
 import pytest
 
@@ -67,6 +69,19 @@ def test_a_running_child_counts_once_even_if_named_as_a_server(monkeypatch, name
         before_it_ends = cpu_seconds()
     assert 0.18 < times["cpu_seconds"] < 0.35
     assert 0 <= cpu_seconds() - before_it_ends < 0.15
+
+
+def test_a_windows_job_gives_the_time_beyond_our_own(monkeypatch):
+    accounts = iter([(10_000_000, 0), (50_000_000, 5_000_000)])
+
+    def query(job, kind, account, size, _):
+        assert (kind, size) == (1, 48)
+        account[0], account[1] = next(accounts)
+
+    kernel = Mock(CreateJobObjectW=Mock(return_value=4), QueryInformationJobObject=query)
+    monkeypatch.setattr(ctypes, "WinDLL", lambda name: kernel, raising=False)
+    monkeypatch.setattr(time, "process_time", iter([7.0, 8.0]).__next__)
+    assert children._job_clock.__wrapped__()() == 3.5
 
 
 @pytest.fixture
