@@ -8,8 +8,9 @@ from typing import Any
 
 import pandas as pd
 
+from carbon_model.reading.files import MAX_FILE_BYTES
 from carbon_model.reading.numbers import parse_counts, parse_numbers
-from carbon_model.reading.tables import MAX_FILE_BYTES, FilePath, Table, read_table, refuse_first
+from carbon_model.reading.tables import FilePath, Table, read_table, refuse_first
 from phe_carbon.bench.cases import LABELS
 from phe_carbon.bench.last_row import without_cut_row
 from phe_carbon.bench.logged_power import read_logged_power, with_logged_power
@@ -91,11 +92,16 @@ def read_results(path: FilePath, *others: FilePath, joined: bool = True) -> pd.D
     return rows
 
 
+def _is_own_file(path: Path) -> bool:
+    if not path.is_file() or path.stat().st_size > MAX_FILE_BYTES:  # a pipe is read only once
+        return False
+    with path.open("rb") as file:
+        return bool(own_columns(file.readline(2 * len(HEADER))))
+
+
 def _read_whole_rows(path: FilePath) -> Table:
     expected = f"the columns of a results file ({', '.join(sorted(_REQUIRED))})"
-    with open(path, "rb") as file:
-        is_own = own_columns(file.readline(2 * len(HEADER)))
-    if is_own and Path(path).stat().st_size <= MAX_FILE_BYTES:
+    if _is_own_file(Path(path)):
         content = Path(path).read_bytes()
         if len(whole := without_cut_row(content, path)) < len(content):
             with tempfile.TemporaryDirectory() as folder:
