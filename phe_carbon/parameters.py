@@ -3,30 +3,45 @@
 import glob
 import json
 import math
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+from carbon_model.reference import look_up
+
 Reader = Callable[[Any], Any]
 
+MODEL_LABELS = {"sci": "SCI (ISO/IEC 21031)", "paper": "the paper's"}
+GROUPED_NUMBER = re.compile(r"[1-9]\d{0,2}([,\s]\d{3})+(\.\d*)?")
+_SCOPE_LABEL = re.compile(r"(\d[\d.,]*)\s*w\s+(\w.*)")
 
-def _number(low: float = 0, high: float = 1e15, kind: type = float) -> Reader:
+
+def _number(low: float = 0, high: float = 1e15, kind: type = float, unit: str = "") -> Reader:
+    """As the screen spells it: 50,000 is fifty thousand, and 1,5 is refused."""
+
     def read(value: Any) -> Any:
+        text = str(value).strip().lower().removesuffix(unit.lower()).strip()
         try:
-            number = math.nan if isinstance(value, bool) else float(value)
-        except (TypeError, ValueError):
+            number = float(re.sub(r"[,\s]", "", text) if GROUPED_NUMBER.fullmatch(text) else text)
+        except ValueError:
             number = math.nan
         if not low <= number <= high or (kind is int and number % 1):
-            raise ValueError(f"a {'whole ' * (kind is int)}number between {low:g} and {high:g}")
+            hint = " (with a point before any decimals)" * ("," in text and math.isnan(number))
+            whole = "whole " * (kind is int)
+            raise ValueError(f"a {whole}number between {low:,.10g} and {high:,.10g}{hint}")
         return kind(number)
 
     return read
 
 
-def _choice(*options: Any) -> Reader:
+def _choice(*options: Any, labels: Mapping[Any, str] | None = None) -> Reader:
     def read(value: Any) -> Any:
         for option in options:
-            if str(value).strip().lower() == str(option):
+            if str(value).strip().lower() in (
+                str(option),
+                (labels or {}).get(option, "").lower() or None,
+            ):
                 return option
         raise ValueError(f"one of {', '.join(map(str, options))}")
 
@@ -86,9 +101,29 @@ def _files(value: Any) -> list[str]:
 
 
 def _power(value: Any) -> str | float:
-    """A scope's name, which the page looks up, or watts."""
-    is_name = isinstance(value, str) and value.strip()[:1].isalpha()
-    return value.strip().lower() if is_name else _number(0, 1e6)(value)
+    """Watts, or a scope's name or label, which `watts_of` looks up."""
+    text = str(value).strip().lower()
+    is_name = isinstance(value, str) and (text[:1].isalpha() or _SCOPE_LABEL.fullmatch(text))
+    return value.strip() if is_name else _number(0, 1e6, unit="W")(value)
+
+
+def power_label(watts: float, scopes: Mapping[str, float]) -> str:
+    name = next((name for name, known in scopes.items() if known == watts), None)
+    return f"{watts:.4g} W {name}" if name else f"{watts:,.15g} W"
+
+
+def watts_of(power: Any, scopes: Mapping[str, float]) -> float:
+    """From 100, '100 W', 'cpu-package' or '34.7 W cpu-package'."""
+    power = read_parameter("power", power)
+    if power is None:
+        raise ValueError("give watts, or the name of a power scope")
+    if not isinstance(power, str):
+        return power
+    label = _SCOPE_LABEL.fullmatch(power.lower())
+    watts = look_up("power scope", label[2] if label else power, scopes)
+    if label and not math.isclose(read_parameter("power", label[1]), watts, rel_tol=0.005):
+        raise ValueError(f"{label[2]} is {watts:.4g} W, not {label[1]}; give the name or the watts")
+    return watts
 
 
 READERS: dict[str, Reader] = {
@@ -99,17 +134,18 @@ READERS: dict[str, Reader] = {
     "export_dir": _text,
     "figure_format": _choice("html", "png", "svg", "pdf"),
     "pue": _optional(_number(1, 10)),
-    "grid_g_per_kwh": _optional(_number(0, 3000)),
+    "grid_g_per_kwh": _optional(_number(0, 3000, unit="g/kWh")),
     "renewable_share": _optional(_number(0, 1)),
     "scope3_ratio": _number(0, 10),
     "power": _optional(_power),
     "calibration": _optional(_file),
     "place": _text,
-    "model": _optional(_choice("sci", "paper")),
+    "model": _optional(_choice(*MODEL_LABELS, labels=MODEL_LABELS)),
     "security": _choice(80, 112, 128, 192),
-    "timings": _choice("published", "lightphe", "phe-carbon"),
+    "timings": _optional(_choice("published", "lightphe", "phe-carbon")),
     "include_published": _flag,
     **dict.fromkeys(("keys", "encryptions", "operations", "decryptions"), _number(kind=int)),
+    "messages": _number(1, kind=int),
     "need": _choice("addition", "multiplication", "xor"),
     "value_bits": _number(1, 4096, int),
     "batched": _flag,
@@ -117,12 +153,42 @@ READERS: dict[str, Reader] = {
     "employees": _number(2, 100_000, int),
     "seconds": _number(1e-9, 1e9),
     "grid_file": _optional(_file),
-    "timezone": _optional(_text),
+    **dict.fromkeys(("timezone", "time_column", "value_column", "unit", "basis"), _optional(_text)),
+    "forecast": _flag,
+    "day_first": _optional(_flag),
+    "decimal": _optional(_choice(".", ",")),
     "job_hours": _number(0.001, 10_000),
     "deadline_hours": _number(0.001, 100_000),
     "summary_file": _optional(_file),
     "keys_per_year": _number(),
 }
+
+
+# What goes to `read_grid` with a `grid_file`.
+GRID_OPTIONS = (
+    "time_column",
+    "value_column",
+    "unit",
+    "basis",
+    "forecast",
+    "timezone",
+    "day_first",
+    "decimal",
+)
+
+
+def refuse_idle(settings: Mapping[str, Any]) -> None:
+    """Refuses a parameter that could have no effect beside the others."""
+    given = {name for name, value in settings.items() if value not in (None, "", [])}
+    given -= {name for name in ("measure", "forecast") if not settings.get(name)}
+    given -= {"profile"} if settings.get("profile") == "quick" else set()
+    given -= {"figure_format"} if settings.get("figure_format") == "html" else set()
+    needs = {"profile": "measure", "figure_format": "export_dir"}
+    for name, needed in (needs | dict.fromkeys(GRID_OPTIONS, "grid_file")).items():
+        if name in given and needed not in given:
+            raise ValueError(f"the parameter {name} has no effect without {needed}; set that too")
+    if settings.get("timings") == "published" and (clash := given & {"measure", "results"}):
+        raise ValueError(f"published timings leave no use for {min(clash)}; leave one of them out")
 
 
 def read_parameter(name: str, value: Any) -> Any:
