@@ -13,8 +13,8 @@ from PIL import Image
 from phe_carbon.batch.planning import find_notebooks
 from phe_carbon.batch.running import execute
 from phe_carbon.paths import NOTEBOOKS
+from phe_carbon.views.executed import PLOTLY_MIME, static_bundles
 from phe_carbon.views.export import WIDTH_PIXELS
-from phe_carbon.views.report import PLOTLY_MIME, static_bundles
 
 
 def small_png(figure: dict[str, Any]) -> bytes:

@@ -4,6 +4,7 @@ from functools import cache
 
 import pandas as pd
 
+from phe_carbon.bench.machine import describe_machine
 from phe_carbon.bench.results import MACHINE, read_results
 from phe_carbon.paths import DATA
 
@@ -47,6 +48,10 @@ def machines(rows: pd.DataFrame) -> list[str]:
     """A description of each machine that has a time among `rows`, even a stopped one."""
     timed = rows.loc[rows["status"].isin(["ok", "timeout"]), list(MACHINE)].drop_duplicates()
     return [", ".join(filter(None, facts)) for facts in _facts(timed).itertuples(index=False)]
+
+
+def this_machine() -> str:
+    return machines(pd.DataFrame([describe_machine() | {"status": "ok"}]))[0]
 
 
 def one_machine(rows: pd.DataFrame) -> pd.DataFrame:

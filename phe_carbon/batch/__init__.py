@@ -1,1 +1,1 @@
-"""Notebooks in batch: `planning` says which to run, and `running` runs them into a report."""
+"""Notebooks in batch: `planning` says which to run, and `running` runs them into a `folder`."""

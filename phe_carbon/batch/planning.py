@@ -2,34 +2,42 @@
 
 import hashlib
 import json
-import math
-from itertools import product
+from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import papermill
-import yaml
 
-from carbon_model.reading.tables import open_text
 from carbon_model.reference import look_up
+from phe_carbon.batch.grid_file import Parameters
+from phe_carbon.bench.results import read_results
 from phe_carbon.parameters import READERS, read_parameter
 from phe_carbon.paths import NOTEBOOKS
 
-Parameters = dict[str, Any]
-MAX_SETS, MAX_GRID_BYTES = 1000, 1 << 20
+# Measuring a companion's study needs its own libraries and minutes, so it waits to be asked for.
+_MAIN_STUDIES = ("phe", "variability")
+
+
+class Notebook(NamedTuple):
+    path: Path
+    accepted: set[str]  # its parameters
+    studies: list[str]  # those that it measures, its own first
+    many_machines: bool
 
 
 class Run(NamedTuple):
-    notebook: Path
-    parameters: Parameters  # those that the user chose
-    accepted: set[str]
+    notebook: Notebook
+    parameters: Parameters  # those that the user chose, and that this notebook will use
+    notes: list[str]  # on what it will not use
 
-    @property
-    def page_name(self) -> str:
-        """Other parameters give another page, so a rerun never replaces a different result."""
-        digest = hashlib.sha256(json.dumps(self.parameters, sort_keys=True).encode()).hexdigest()
-        stem = "index-page" if self.notebook.stem == "index" else self.notebook.stem
-        return f"{stem}--{digest[:8]}" if self.parameters else stem
+    def name(self, *, with_profile: bool = False) -> str:
+        """Of its page. The report adds a number where another result has that name."""
+        left_out = () if with_profile else ("measure", "profile")
+        chosen = {name: value for name, value in self.parameters.items() if name not in left_out}
+        digest = hashlib.sha256(json.dumps(chosen, sort_keys=True).encode()).hexdigest()
+        stem = "index-page" if self.notebook.path.stem == "index" else self.notebook.path.stem
+        return f"{stem}--{digest[:8]}" if chosen else stem
 
 
 def find_notebooks(names: list[str]) -> list[Path]:
@@ -44,45 +52,72 @@ def find_notebooks(names: list[str]) -> list[Path]:
     ] or shipped
 
 
-def read_grid_file(path: Path) -> list[Parameters]:
-    """A mapping of lists gives every combination. A list of mappings gives each as it stands."""
-    with open_text(path, MAX_GRID_BYTES) as file:
-        try:
-            # All as text: YAML's own types would turn Norway's NO into false.
-            grid = yaml.load(file, yaml.BaseLoader)
-        except (yaml.YAMLError, RecursionError) as error:
-            raise ValueError(f"{path} is not valid YAML: {error}") from None
-    if isinstance(grid, dict):
-        levels = [values if isinstance(values, list) else [values] for values in grid.values()]
-        if math.prod(map(len, levels)) <= MAX_SETS:
-            grid = [dict(zip(grid, values, strict=True)) for values in product(*levels)]
-    if not (
-        isinstance(grid, list)
-        and 0 < len(grid) <= MAX_SETS
-        and all(isinstance(one, dict) for one in grid)
-    ):
-        raise ValueError(
-            f"{path} must give 1 to {MAX_SETS:,} sets: "
-            "names with lists of values, or a list of sets"
-        )
-    for value in (value for one in grid for value in one.values()):
-        if not all(
-            isinstance(part, str) for part in (value if isinstance(value, list) else [value])
-        ):
-            raise ValueError(
-                f"{path} nests too deeply: a value is a number, a text or a list of files"
-            )
-    return grid
-
-
-def plan_runs(notebooks: list[Path], sets: list[Parameters]) -> list[Run]:
+def plan_runs(names: list[str], sets: Iterable[Iterable[tuple[str, Any]]]) -> list[Run]:
     """Each notebook with the parameters that it takes. A name that none takes is an error."""
-    accepted = {path: set(papermill.inspect_notebook(str(path))) for path in notebooks}
-    known = {name: name for names in accepted.values() for name in sorted(names)}
-    runs: list[Run] = []
+    notebooks = [_inspect(path) for path in find_notebooks(names)]
+    known = {name: name for notebook in notebooks for name in sorted(notebook.accepted)}
+    studies_in = cache(lambda *files: set(read_results(*files)["study"]))
+    runs: dict[tuple[Path, str], Run] = {}
     for given in sets:
-        named = {look_up("parameter", name, known): value for name, value in given.items()}
-        values = {n: read_parameter(n, v) if n in READERS else v for n, v in named.items()}
-        for path, names in accepted.items():
-            runs.append(Run(path, {n: v for n, v in values.items() if n in names}, names))
-    return list({run.page_name: run for run in runs}.values())
+        values = _read_set(given, known | {"profile": "profile"})
+        held = studies_in(*values["results"]) if values.get("results") and not names else None
+        planned = [_plan(notebook, values, held, named=bool(names)) for notebook in notebooks]
+        if held and not any("results" in run.parameters for run in planned):
+            raise ValueError(f"no notebook is about the studies in results: {', '.join(held)}")
+        runs |= {(run.notebook.path, run.name(with_profile=True)): run for run in planned}
+    return list(runs.values())
+
+
+def _inspect(path: Path) -> Notebook:
+    accepted = set(papermill.inspect_notebook(str(path)))
+    facts = json.loads(path.read_bytes())["metadata"].get("phe_carbon", {})
+    return Notebook(path, accepted, facts.get("studies", []), facts.get("many_machines", False))
+
+
+def _read_set(given: Iterable[tuple[str, Any]], known: dict[str, str]) -> Parameters:
+    values: Parameters = {}
+    for spelt, text in given:
+        name = look_up("parameter", spelt, known)
+        value = read_parameter(name, text) if name in READERS else text
+        if values.setdefault(name, value) != value:
+            raise ValueError(
+                f"the parameter {name} is given twice, as {values[name]} and {value}; "
+                "give it once, or list its values in a --grid file"
+            )
+    return values
+
+
+def _plan(notebook: Notebook, values: Parameters, held: set[str] | None, *, named: bool) -> Run:
+    """A parameter that the notebook could not use is dropped, and a note says why.
+
+    `held` are the studies in `results`, if those go only to the notebooks about them.
+    """
+    chosen = {name: value for name, value in values.items() if name in notebook.accepted}
+    notes = []
+    if held and "results" in chosen and notebook.studies[0] not in held:
+        del chosen["results"]
+        notes.append(f"results is not used: it has no rows of the {notebook.studies[0]} study.")
+    if "profile" in values and not chosen.get("measure"):
+        if "measure" not in notebook.accepted:
+            notes += ["The profile is not used: this notebook reads no benchmark."] * named
+        elif reason := _reason_not_to_measure(notebook, chosen, named=named):
+            chosen.pop("profile", None)
+            notes.append(f"The profile is not used: {reason}.")
+        else:
+            chosen["measure"] = True
+    if "runs_dir" in chosen and "measure" in notebook.accepted and not chosen.get("measure"):
+        del chosen["runs_dir"]
+        notes.append("runs_dir is not used: nothing is measured.")
+    return Run(notebook, chosen, notes)
+
+
+def _reason_not_to_measure(notebook: Notebook, chosen: Parameters, *, named: bool) -> str:
+    if "measure" in chosen:
+        return "measure is false"
+    if chosen.get("timings") == "published":
+        return "the timings are the published ones"
+    if chosen.get("results") and not notebook.many_machines:
+        return "the timings come from results"
+    if not named and notebook.studies[0] not in _MAIN_STUDIES:
+        return "a companion's study is measured only when its notebook is named"
+    return ""

@@ -1,4 +1,4 @@
-"""Runs notebooks through papermill, and gathers them into the report."""
+"""Runs notebooks through papermill."""
 
 import json
 import logging
@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
-import nbformat
-import pandas as pd
 import papermill
+from nbclient.exceptions import DeadKernelError
 
-from phe_carbon.batch.planning import Parameters, Run
-from phe_carbon.views.report import MARKER, read_executed, write_report
-from phe_carbon.views.tables import to_csv, to_html
+from phe_carbon.batch.folder import ReportFolder
+from phe_carbon.batch.grid_file import Parameters
+from phe_carbon.batch.planning import Run
+from phe_carbon.notebook.loading import measure_for_notebook
 
 
 @contextmanager
@@ -53,40 +53,30 @@ def execute(notebook: Path, parameters: Parameters) -> Any:
             raise ValueError(
                 f"{notebook.name} stopped at cell {error.exec_count}: {error.ename}: {error.evalue}"
             ) from None
+        except DeadKernelError:
+            raise ValueError(
+                f"{notebook.name} lost its kernel, perhaps for lack of memory"
+            ) from None
     for name in ("widgets", "papermill"):
         executed.metadata.pop(name, None)
     return executed
 
 
-def prepare_folder(out: Path) -> None:
-    index = out / "index.html"
-    if index.exists() and MARKER.encode() not in index.read_bytes()[:1000]:
-        raise ValueError(f"{index} is not a phe-carbon report; choose another folder")
-    (out / "executed").mkdir(parents=True, exist_ok=True)
-    (out / "plotly.min.js").touch()
-
-
-def run_notebook(run: Run, defaults: Parameters, out: Path) -> None:
-    notebook, chosen, name = run.notebook, run.parameters, run.page_name
-    defaults = defaults | {"runs_dir": str(out / "runs"), "export_dir": str(out / "exports" / name)}
-    accepted = {key: value for key, value in defaults.items() if key in run.accepted}
-    executed = execute(notebook, accepted | chosen)
-    executed.metadata["phe_carbon_run"] = {"notebook": notebook.stem, "parameters": chosen}
-    draft = out / "executed" / f"{name}.tmp"
-    nbformat.write(executed, draft)
-    draft.replace(draft.with_suffix(".ipynb"))
-
-
-def gather(out: Path) -> None:
-    """The report and summary.csv, over everything that has been run into `out`."""
-    pages = [read_executed(path) for path in (out / "executed").glob("*.ipynb")]
-    pages.sort(key=lambda page: (page.notebook, json.dumps(page.parameters, sort_keys=True)))
-    summary = pd.DataFrame(
-        [{"notebook": page.notebook} | page.parameters | page.findings() for page in pages]
-    )
-    summary = summary.map(
-        lambda value: ", ".join(map(str, value)) if isinstance(value, list) else value
-    )
-    (out / "summary.csv").write_text(to_csv(summary), encoding="utf-8")
-    varied = summary[[bool(page.parameters) for page in pages]].dropna(axis=1, how="all")
-    write_report(pages, out, to_html(varied) if len(varied) else "")
+def run_notebook(run: Run, report: ReportFolder) -> str:
+    """Adds the run to the report, whether it succeeds or fails. Gives the error, if any."""
+    notebook, chosen = run.notebook, run.parameters
+    with report.draft_exports() as exports:
+        folders = {"runs_dir": str(report.path / "runs"), "export_dir": str(exports)}
+        parameters = {n: v for n, v in folders.items() if n in notebook.accepted} | chosen
+        try:
+            if chosen.get("measure") and (notebook.many_machines or not chosen.get("results")):
+                # Here the progress bar is visible. The notebook then finds the rows finished.
+                for study in notebook.studies:
+                    profile = chosen.get("profile", "quick")
+                    measure_for_notebook(study, profile, Path(parameters["runs_dir"]))
+            executed = execute(notebook.path, parameters)
+        except ValueError as error:
+            report.add_failure(run, str(error))
+            return str(error)
+        report.add(run, executed, exports)
+    return ""

@@ -1,5 +1,9 @@
-"""Finds a notebook's rows: in the user's files, by measuring now, or in the committed runs."""
+"""Finds a notebook's rows: in the user's files, by measuring now, or in the committed runs.
 
+One request is answered from one of the three, so that a gap is never filled from another machine.
+"""
+
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +16,7 @@ from phe_carbon.analysis.sources import (
     with_distinct_environments,
 )
 from phe_carbon.measuring import benchmark
+from phe_carbon.studies import study_cases
 
 # The variability study is about its 30 repetitions, in both orders, whatever the profile.
 _PASSES: dict[str, list[dict[str, Any]]] = {
@@ -20,57 +25,61 @@ _PASSES: dict[str, list[dict[str, Any]]] = {
         for order in ("sequential", "shuffled")
     ]
 }
+# Parts of a study that a notebook may ask for, to save the minutes that the rest would take.
+_PARTS = {"lattice:sums": ("keygen", "sum_job"), "lattice:dots": ("dot_job",)}
 
 
-def measure_for_notebook(study: str, profile: str, runs_dir: Path) -> pd.DataFrame:
+def _study_of(part: str) -> str:
+    return part.partition(":")[0]
+
+
+def measure_for_notebook(part: str, profile: str, runs_dir: Path) -> pd.DataFrame:
+    study = _study_of(part)
+    cases = study_cases(study, profile)
+    if part in _PARTS:
+        cases = [case for case in cases if case.operation in _PARTS[part]]
     out, passes = runs_dir / f"{study}.csv", _PASSES.get(study, [{}])
-    measured = [benchmark(study, out, profile=profile, **plan) for plan in passes]
+    measured = [benchmark(cases, out, profile=profile, **plan) for plan in passes]
     return pd.concat(measured, ignore_index=True)
 
 
 def load_rows(
-    study: str,
+    parts: Sequence[str],
     settings: dict[str, Any],
     given: pd.DataFrame | None,
     *,
     many_machines: bool = False,
-    fresh: bool = True,
+    background: bool = False,
 ) -> tuple[pd.DataFrame, list[str], list[str]]:
-    """The rows, lines on their origin, and warnings.
+    """The rows of these studies, lines on their origin, and warnings.
 
-    `given` are the rows of the user's files.
-    With `fresh` false, the study is only background to this notebook, and is not measured.
+    `given` are the rows of the user's files. `background` studies are never compared with the
+    notebook's own: they are not measured, and are the committed ones unless the files have any.
     """
-    parts, origins = [], []
-    if given is not None and (given["study"] == study).any():
-        parts.append(given[given["study"] == study])
-        origins.append("read from your files")
-    if settings.get("measure") and fresh and (many_machines or not parts):
-        parts.append(measure_for_notebook(study, settings["profile"], Path(settings["runs_dir"])))
-        origins.append(f"made on this machine ({settings['profile']} profile)")
-    if not parts:
-        parts, origins = [committed_run(study)], ["from the kit's committed run"]
-    rows = pd.concat(parts, ignore_index=True).drop_duplicates()
-    rows = with_distinct_environments(rows) if many_machines else one_machine(rows)
+    studies = list(map(_study_of, parts))
+    named = f"the {', '.join(studies)} {'studies' if studies[1:] else 'study'}"
+    measuring = settings.get("measure") and not background
+    if measuring and given is not None and not many_machines:
+        raise ValueError("measure and results both choose this page's timings; give one of them")
+
+    sources = {}
+    if given is not None and given["study"].isin(studies).any():
+        sources["read from your files"] = given[given["study"].isin(studies)]
+    elif given is not None and not background:
+        found = ", ".join(given["study"].unique())
+        raise ValueError(f"this page needs rows of {named}, and your results hold only: {found}")
+    if measuring:
+        profile, folder = settings["profile"], Path(settings["runs_dir"])
+        sources[f"made on this machine ({profile} profile)"] = pd.concat(
+            measure_for_notebook(part, profile, folder) for part in parts
+        )
+    if not sources:
+        sources["from the kit's committed run"] = pd.concat(map(committed_run, studies))
+
+    rows = pd.concat(sources.values()).drop_duplicates().reset_index(drop=True)
     problems = rows[rows["status"].isin(["unavailable", "failed"])].drop_duplicates(
         ["implementation", "detail"]
     )
     notes = [f"{row.implementation}: {row.status} ({row.detail})" for row in problems.itertuples()]
-
-    # The main study's ratios must come from one machine. A companion's page would be empty instead.
-    if study not in ("phe", "variability"):
-        committed = committed_run(study)
-        absent = committed[~_kinds(committed).isin(_kinds(rows[rows["status"] == "ok"]))]
-        absent = absent[absent["status"] == "ok"]
-        if len(absent):
-            rows = pd.concat([rows[~_kinds(rows).isin(_kinds(absent))], absent], ignore_index=True)
-            names = ", ".join(absent["implementation"].unique())
-            notes.append(
-                f"Gaps are filled from the committed run, whose machine may differ: {names}"
-            )
-    heading = f"Measured timings of the {study} study, {' and '.join(origins)}:"
-    return rows, [heading, *provenance(rows)], notes
-
-
-def _kinds(rows: pd.DataFrame) -> pd.MultiIndex:
-    return pd.MultiIndex.from_frame(rows[["implementation", "scheme", "operation"]])
+    origin = [f"Measured timings of {named}, {' and '.join(sources)}:", *provenance(rows)]
+    return with_distinct_environments(rows) if many_machines else one_machine(rows), origin, notes

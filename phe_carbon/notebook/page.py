@@ -1,32 +1,36 @@
 """A notebook's parameters, data and outputs."""
 
 import html
-import json
 import shutil
+import tempfile
 from collections.abc import Callable
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
-import plotly.io
 from IPython.display import display
 
 import carbon_model as cm
-from carbon_model.reference import look_up
 from phe_carbon.analysis.calibration import measured_power_scopes
+from phe_carbon.analysis.sources import machines
 from phe_carbon.bench.machine import in_colab
 from phe_carbon.bench.results import read_results
 from phe_carbon.notebook.loading import load_rows
-from phe_carbon.parameters import READERS, read_parameter
+from phe_carbon.parameters import GRID_OPTIONS, READERS, read_parameter, refuse_idle, watts_of
+from phe_carbon.views.controls import Control, main_sliders
 from phe_carbon.views.export import check_figure_format, save_figure
-from phe_carbon.views.panel import Answer, Panel, main_sliders
-from phe_carbon.views.report import PLOTLY_MIME
+from phe_carbon.views.own_files import OwnFiles
+from phe_carbon.views.panel import Answer, Panel, figure_bundle
 from phe_carbon.views.tables import to_csv, to_html, to_latex
 
 
-def _figure_bundle(figure: go.Figure) -> dict[str, Any]:
-    return {PLOTLY_MIME: json.loads(plotly.io.to_json(figure))}
+def _plain(findings: dict[str, Any]) -> dict[str, Any]:
+    return {
+        name: None if pd.isna(value) else getattr(value, "item", lambda v=value: v)()
+        for name, value in findings.items()
+    }
 
 
 class Page:
@@ -37,20 +41,42 @@ class Page:
         parameters = names.setdefault("_parameters", [name for name in READERS if name in names])
         self.settings = {name: read_parameter(name, names[name]) for name in parameters}
         names.update(self.settings)
-        self.power_scopes = dict(cm.POWER_SCOPES_W)
+        folder = self.settings.get("export_dir") or ("exports" if in_colab() else "")
+        refuse_idle(self.settings | {"export_dir": folder})
+        self._exports = OwnFiles(Path(folder)) if folder else None
+        self._figure_format = check_figure_format(self.settings.get("figure_format", "html"))
+        self._panel: Panel | None = None
+        self.power_scopes = {**cm.POWER_SCOPES_W, "one vCPU": cm.Scenario(cm.WORLD_AVERAGE).power_w}
         if calibration := self.settings.get("calibration"):
-            self.power_scopes |= measured_power_scopes(read_results(calibration))
+            measured = measured_power_scopes(read_results(calibration))
+            self.power_scopes |= measured
+            if self.watts not in measured.values():
+                self.say(
+                    f"Your calibration offers the scopes {', '.join(measured)}. No carbon figure "
+                    "here uses it until `power` names one of them."
+                )
         files = self.settings.get("results")
         self._given_rows = read_results(*files) if files else None
-        self._figure_format = check_figure_format(self.settings.get("figure_format", "html"))
-        folder = self.settings.get("export_dir") or ("exports" if in_colab() else "")
-        self._exports = Path(folder) if folder else None
 
     @property
     def watts(self) -> Any:
         """The `power` parameter in watts, or None if it is not set."""
         power = self.settings.get("power")
-        return look_up("power scope", power, self.power_scopes) if isinstance(power, str) else power
+        return None if power is None else watts_of(power, self.power_scopes)
+
+    @property
+    def grid_basis(self) -> str | None:
+        """What the site's g/kWh counts, or None on a page that has no site."""
+        place, grid = self.settings.get("place"), self.settings.get("grid_g_per_kwh")
+        if place and grid in (None, cm.find_place(place).site.grid_g_per_kwh):
+            return cm.find_place(place).basis
+        return None if grid is None else "not stated"
+
+    def read_grid(self) -> pd.Series:
+        """The `grid_file`, with what the parameters say about it."""
+        options = {name: self.settings.get(name) for name in GRID_OPTIONS}
+        stated = {name: value for name, value in options.items() if value is not None}
+        return cm.read_grid(self.settings["grid_file"], **stated)
 
     @property
     def site(self) -> cm.Site:
@@ -63,64 +89,81 @@ class Page:
         """By the paper's model, at this page's site and power."""
         return cm.footprint(seconds, self.watts, site=self.site).total_mg
 
-    def results(self, study: str, **options: Any) -> pd.DataFrame:
-        """A study's rows: from `results`, measured now, or committed. It says which."""
-        rows, origin, warnings = load_rows(study, self.settings, self._given_rows, **options)
+    def results(self, *studies: str, **options: Any) -> pd.DataFrame:
+        """One machine's rows: from `results`, measured now, or committed. It says which.
+
+        Ask for studies together if their times will be compared.
+        """
+        rows, origin, warnings = load_rows(studies, self.settings, self._given_rows, **options)
         small_print = (
             f'<p style="color:#6b6b6b;font-size:13px">{"<br>".join(map(html.escape, origin))}</p>'
         )
-        display({"text/html": small_print, "text/plain": "\n".join(origin)}, raw=True)
+        bundle = {"text/html": small_print, "text/plain": "\n".join(origin)}
+        self._show(bundle, {"machine": "; ".join(machines(rows))})
         for warning in warnings:
             print(warning)
         return rows
 
+    def has(self, rows: pd.DataFrame, part: str, **labels: Any) -> bool:
+        """Are there timings for every combination of `labels`? If not, it says what is missing."""
+        if "status" in rows:
+            rows = rows[rows["status"] == "ok"]
+        wanted = product(*(each if isinstance(each, list) else [each] for each in labels.values()))
+        timed = set(rows[list(labels)].itertuples(index=False, name=None))
+        missing = [
+            ", ".join(
+                f"{name} `{value}`" for name, value in zip(labels, case, strict=True) if value != ""
+            )
+            for case in wanted
+            if case not in timed
+        ]
+        if missing:
+            listed = "; ".join(missing[:4]) + f"; and {len(missing) - 4} more" * (len(missing) > 4)
+            self.say(f"**Left out: {part}.** These results have no timings of {listed}.")
+        return not missing
+
     def say(self, markdown: str, **findings: Any) -> None:
         """A computed conclusion. `findings` go into the batch summary."""
-        plain = {
-            name: None if pd.isna(value) else getattr(value, "item", lambda v=value: v)()
-            for name, value in findings.items()
-        }
-        display(
-            {"text/markdown": markdown, "text/plain": markdown},
-            raw=True,
-            metadata={"findings": plain},
-        )
+        self._show({"text/markdown": markdown, "text/plain": markdown}, findings)
 
     def table(self, table: pd.DataFrame, name: str, *, show: bool = True) -> None:
         if show:
             display({"text/html": to_html(table), "text/plain": f"[table: {name}]"}, raw=True)
         if self._exports:
-            self._export_path(f"{name}.csv").write_text(to_csv(table), encoding="utf-8")
-            self._export_path(f"{name}.tex").write_text(to_latex(table), encoding="utf-8")
+            self._exports.write(f"{name}.csv", to_csv(table))
+            self._exports.write(f"{name}.tex", to_latex(table))
 
     def figure(self, figure: go.Figure, name: str) -> None:
         if in_colab():
             figure.show()
         else:  # plotly's default would add its 5 MB of script to the notebook
-            display(_figure_bundle(figure), raw=True)
+            display(figure_bundle(figure), raw=True)
         if self._exports:
             # Inside a report, plotly.js lies two folders up.
-            in_report = (self._exports.parent.parent / "plotly.min.js").exists()
-            path = self._export_path(f"{name}.{self._figure_format}")
-            save_figure(figure, path, "../../plotly.min.js" if in_report else "directory")
+            in_report = (self._exports.folder.parent.parent / "plotly.min.js").exists()
+            with tempfile.TemporaryDirectory() as folder:
+                draft = Path(folder, f"{name}.{self._figure_format}")
+                save_figure(figure, draft, "../../plotly.min.js" if in_report else "directory")
+                for path in Path(folder).iterdir():
+                    self._exports.write(path.name, path.read_bytes())
 
-    def sliders(self, title: str, compute: Callable[..., Answer], **controls: Any) -> None:
+    def sliders(self, title: str, compute: Callable[..., Answer], **controls: Control) -> None:
         """The three main sliders, and any others, around `compute`."""
         self.panel(
             Panel(title, main_sliders(self.site, self.watts, self.power_scopes) | controls, compute)
         )
 
     def panel(self, panel: Panel) -> None:
-        note = (
-            "<p><i>These are the sliders' starting values. Run the notebook to move them.</i></p>"
-        )
-        snapshot = [{"text/html": note + panel.html()}, _figure_bundle(panel.figure())]
+        note = f"<p><i>{html.escape(panel.settings())}. Run the notebook to change these.</i></p>"
+        snapshot = [{"text/html": note + panel.html()}]
+        snapshot += [panel.chart_bundle()] if len(panel.answer.bars) else []
         view = {"model_id": panel.widget.model_id, "version_major": 2, "version_minor": 0}
         if in_colab():
             display(panel.widget)
         else:
             bundle = {"application/vnd.jupyter.widget-view+json": view, "text/plain": "[sliders]"}
-            display(bundle, raw=True, metadata={"snapshot": snapshot})
+            self._show(bundle, dict(panel.answer.findings), snapshot=snapshot)
+        self._panel = panel
         self.table(panel.answer.table, "sliders", show=False)
 
     def download(self) -> None:
@@ -128,11 +171,12 @@ class Page:
         if in_colab() and self._exports:
             from google.colab import files
 
+            if self._panel:  # as the controls now stand
+                self.table(self._panel.answer.table, "sliders", show=False)
             for run in Path(self.settings.get("runs_dir") or "runs").glob("*.csv"):
-                shutil.copy(run, self._export_path(f"run-{run.name}"))
-            files.download(shutil.make_archive("phe-carbon-results", "zip", self._export_path("")))
+                self._exports.write(f"run-{run.name}", run.read_bytes())
+            files.download(shutil.make_archive("phe-carbon-results", "zip", self._exports.folder))
 
-    def _export_path(self, name: str) -> Path:
-        assert self._exports
-        self._exports.mkdir(parents=True, exist_ok=True)
-        return self._exports / name
+    def _show(self, bundle: dict[str, Any], findings: dict[str, Any], **metadata: Any) -> None:
+        stated = _plain({"grid_basis": self.grid_basis} | findings)
+        display(bundle, raw=True, metadata={"findings": stated, **metadata})

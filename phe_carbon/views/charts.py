@@ -213,6 +213,10 @@ def bar_trace(
     }
 
 
+def bar_height(values: pd.Series) -> int:
+    return 130 + 28 * max(5, len(values))
+
+
 def bar_chart(
     values: pd.Series,
     axis: str,
@@ -229,7 +233,7 @@ def bar_chart(
         "margin": {"r": 70, "t": 50},
     }
     return go.Figure(bars, layout).update_layout(
-        template=TEMPLATE, title_text=title, height=130 + 28 * max(5, len(values))
+        template=TEMPLATE, title_text=title, height=bar_height(values)
     )
 
 

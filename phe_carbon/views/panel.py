@@ -1,6 +1,7 @@
-"""Sliders around a table and a bar chart."""
+"""Controls, a headline, a table and a bar chart, all drawn from one state."""
 
 import html
+import json
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, NamedTuple
@@ -8,13 +9,15 @@ from typing import Any, NamedTuple
 import ipywidgets
 import pandas as pd
 import plotly.graph_objects as go
+import plotly.io
 
-from carbon_model import Site
 from phe_carbon.bench.machine import in_colab
-from phe_carbon.views.charts import bar_chart, bar_trace
+from phe_carbon.views.charts import bar_chart, bar_height, bar_trace
+from phe_carbon.views.controls import Control
+from phe_carbon.views.executed import PLOTLY_MIME
 from phe_carbon.views.tables import to_html
 
-LAYOUT = {"style": {"description_width": "130px"}, "layout": {"width": "500px"}}
+State = dict[str, Any]
 
 
 class Answer(NamedTuple):
@@ -24,35 +27,44 @@ class Answer(NamedTuple):
     axis: str
     low: pd.Series | None = None
     high: pd.Series | None = None
+    findings: Mapping[str, Any] = {}  # for the batch summary
+    unused: tuple[str, ...] = ()  # controls that have no effect in this state
+
+
+def figure_bundle(figure: go.Figure) -> dict[str, Any]:
+    return {PLOTLY_MIME: json.loads(plotly.io.to_json(figure))}
 
 
 class Panel:
-    """`compute` takes each control's value by name."""
+    """`compute` takes the state by name.
+
+    `follow(state, changes)` gives the next state, where one control moves others.
+    """
 
     def __init__(
-        self, title: str, controls: Mapping[str, Any], compute: Callable[..., Answer]
+        self,
+        title: str,
+        controls: Mapping[str, Control],
+        compute: Callable[..., Answer],
+        follow: Callable[[State, State], State] = dict.__or__,
     ) -> None:
-        self.title, self.controls, self._compute = title, controls, compute
-        self._paused = False
-        self._values = {name: control.value for name, control in controls.items()}
-        self.answer = self._compute(**self._values)
-        self.text = ipywidgets.HTML(self.html())
-        # Colab leaves plotly blank inside widgets, so there the table stands alone.
-        self.chart = None if in_colab() else go.FigureWidget(self.figure())
+        self.controls, self._compute, self._follow = controls, compute, follow
+        self.state = {name: control.value for name, control in controls.items()}
+        self.answer = answer = compute(**self.state)
+        self._blank_chart = figure_bundle(bar_chart(answer.bars, answer.axis, title))[PLOTLY_MIME]
+        self.text, self.refusal = ipywidgets.HTML(), ipywidgets.HTML()
+        # Colab leaves plotly blank inside widgets, so there the table stands alone. Elsewhere the
+        # whole figure is sent each time: a FigureWidget's edits are lost when the page reloads.
+        self.chart = None if in_colab() else ipywidgets.Output()
         for name, control in controls.items():
-            control.observe(partial(self._moved, name), "value")
-        row = ipywidgets.Box(list(controls.values()), layout={"flex_flow": "row wrap"})
-        self.widget = ipywidgets.VBox(
-            [row, self.text, *([] if self.chart is None else [self.chart])]
+            control.on_request = partial(self._request, name)
+        row = ipywidgets.Box(
+            [c.widget for c in controls.values()], layout={"flex_flow": "row wrap"}
         )
-
-    def _moved(self, name: str, change: Any) -> None:
-        # The browser snaps a preset such as 5.48 to the slider's step. That is no move.
-        step = getattr(change["owner"], "step", None)
-        if not self._paused and step and abs(change["new"] - self._values[name]) <= 0.5001 * step:
-            return
-        self._values[name] = change["new"]
-        self._refresh()
+        self.widget = ipywidgets.VBox(
+            [row, self.refusal, self.text, *([] if self.chart is None else [self.chart])]
+        )
+        self._draw()
 
     def html(self) -> str:
         headline = html.escape(self.answer.headline)
@@ -61,78 +73,39 @@ class Panel:
             f"{to_html(self.answer.table)}"
         )
 
-    def figure(self) -> go.Figure:
-        answer = self.answer
-        return bar_chart(answer.bars, answer.axis, self.title, answer.low, answer.high)
+    def settings(self) -> str:
+        """What the controls show, for a page that cannot draw them."""
+        used = (c for name, c in self.controls.items() if name not in self.answer.unused)
+        return "; ".join(f"{control.label}: {control.text()}" for control in used)
 
-    def set(self, **values: Any) -> None:
-        """Move several controls, and answer once."""
-        self._paused = True
+    def chart_bundle(self) -> dict[str, Any]:
+        answer, blank = self.answer, self._blank_chart
+        bars = blank["data"][0] | bar_trace(answer.bars, answer.low, answer.high)
+        layout = blank["layout"] | {"height": bar_height(answer.bars)}
+        return {PLOTLY_MIME: {"data": [bars], "layout": layout}}
+
+    def _request(self, name: str, entered: Any) -> None:
+        control = self.controls[name]
         try:
-            for name, value in values.items():
-                self.controls[name].value = self._values[name] = value
-        finally:
-            self._paused = False
-        self._refresh()
+            state = self._follow(self.state, {name: control.read(entered)})
+            self.state, self.answer = state, self._compute(**state)
+            self.refusal.value = ""
+        except ValueError as error:
+            message = html.escape(f"{control.label} stays at {control.text()}: {error}.")
+            self.refusal.value = (
+                f'<p class="phe-refusal" role="alert" style="color:#b00020">{message}</p>'
+            )
+        self._draw()
 
-    def _refresh(self) -> None:
-        if self._paused:
-            return
-        self.answer = answer = self._compute(**self._values)
+    def _draw(self) -> None:
+        for name, control in self.controls.items():
+            control.show(self.state[name])
+            for part in control.inputs():
+                part.disabled = name in self.answer.unused
         self.text.value = self.html()
         if self.chart is not None:
-            with self.chart.batch_update():
-                self.chart.data[0].update(
-                    bar_trace(answer.bars, answer.low, answer.high), overwrite=True
-                )
-
-
-def slider(label: str, value: float, low: float, high: float, step: float) -> Any:
-    """Its range widens to take in `value`, which would otherwise be clipped without a word."""
-    digits = ",.0f" if step >= 1 else ".2f"
-    return ipywidgets.FloatSlider(
-        value,
-        min=min(low, value),
-        max=max(high, value),
-        step=step,
-        description=label,
-        readout_format=digits,
-        **LAYOUT,
-    )
-
-
-def count_slider(label: str, value: float, highest_power: int = 9) -> Any:
-    steps = {0, value} | {
-        digit * 10**power for power in range(highest_power + 1) for digit in (1, 2, 5)
-    }
-    return choice_slider(label, {f"{step:,.0f}": step for step in sorted(steps)}, value)
-
-
-def choice_slider(label: str, options: Mapping[str, Any], value: Any) -> Any:
-    return ipywidgets.SelectionSlider(
-        options=list(options.items()), value=value, description=label, **LAYOUT
-    )
-
-
-def menu(label: str, options: Mapping[str, Any], value: Any) -> Any:
-    return ipywidgets.Dropdown(
-        options=list(options.items()), value=value, description=label, **LAYOUT
-    )
-
-
-def tick_box(label: str, value: bool) -> Any:
-    return ipywidgets.Checkbox(value, description=label, **LAYOUT)
-
-
-def main_sliders(site: Site, watts: float, power_scopes: Mapping[str, float]) -> dict[str, Any]:
-    """PUE, grid intensity and power scope, as every notebook has them."""
-    scopes = dict(power_scopes) | ({} if watts in power_scopes.values() else {"own": watts})
-    ordered = sorted(scopes.items(), key=lambda pair: pair[1])
-    power = choice_slider(
-        "Power scope", {f"{value:.3g} W {name}": value for name, value in ordered}, watts
-    )
-    return {
-        "pue": slider("PUE", site.pue, 1, 2.5, 0.01),
-        "grid_g_per_kwh": slider("Grid, g CO₂e/kWh", site.grid_g_per_kwh, 0, 1500, 1),
-        "watts": power,
-    }
+            self.chart.layout.min_height = f"{bar_height(self.answer.bars)}px"
+            drawn = [self.chart_bundle()] if len(self.answer.bars) else []
+            self.chart.outputs = tuple(
+                {"output_type": "display_data", "data": data, "metadata": {}} for data in drawn
+            )

@@ -3,51 +3,20 @@
 import html
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import jinja2
 import mistune
-from plotly.offline import get_plotlyjs
 
-PLOTLY_MIME = "application/vnd.plotly.v1+json"
-MARKER = '<meta name="generator" content="phe-carbon">'
+from phe_carbon.views.executed import PLOTLY_MIME, Executed, static_bundles
+from phe_carbon.views.own_files import OwnFiles
+from phe_carbon.views.summary import comparisons, summary_csv
+
 _own_markdown = mistune.create_markdown(escape=False, plugins=["table"])
 _computed_markdown = mistune.create_markdown(escape=True, plugins=["table"])
-
-
-class Executed(NamedTuple):
-    name: str  # of its page
-    notebook: str
-    parameters: dict[str, Any]
-    cells: list[dict[str, Any]]
-
-    @property
-    def title(self) -> str:
-        texts = ("".join(cell["source"]) for cell in self.cells if cell["cell_type"] == "markdown")
-        heading = re.search(r"^# (.+)", "\n".join(texts), re.MULTILINE)
-        return heading[1] if heading else self.notebook
-
-    def outputs(self) -> Iterator[dict[str, Any]]:
-        return (output for cell in self.cells for output in cell.get("outputs", []))
-
-    def findings(self) -> dict[str, Any]:
-        recorded = (output.get("metadata", {}).get("findings", {}) for output in self.outputs())
-        return {name: value for findings in recorded for name, value in findings.items()}
-
-
-def read_executed(path: Path) -> Executed:
-    notebook = json.loads(path.read_text(encoding="utf-8"))
-    run = notebook["metadata"]["phe_carbon_run"]
-    return Executed(path.stem, run["notebook"], run["parameters"], notebook["cells"])
-
-
-def static_bundles(output: dict[str, Any]) -> list[dict[str, Any]]:
-    """An output's content by MIME type. A panel of sliders gives its first answer."""
-    if output["output_type"] == "stream":
-        return [{"text/plain": output["text"]}] if output["name"] == "stdout" else []
-    return output.get("metadata", {}).get("snapshot") or [output.get("data", {})]
 
 
 def _block(bundle: dict[str, Any]) -> dict[str, Any]:
@@ -85,27 +54,48 @@ def _blocks(page: Executed, links: dict[str, str]) -> Iterator[dict[str, Any]]:
             yield from map(_block, static_bundles(output))
 
 
-def write_report(pages: list[Executed], folder: Path, summary_html: str) -> None:
+def _preference(page: Executed) -> tuple[Any, ...]:
+    """Among a notebook's pages, links lead to one that is measured, then plain, then new."""
+    return bool(page.parameters.get("measure")), -len(page.parameters), page.finished
+
+
+def write_report(pages: list[Executed], files: OwnFiles) -> None:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True
     )
     template = environment.get_template("report.html")
-    links = {page.notebook: page.name for page in reversed(pages)}
-    (folder / "plotly.min.js").write_text(get_plotlyjs(), encoding="utf-8")
+    pages = sorted(
+        pages, key=lambda p: (p.notebook, json.dumps(p.parameters, sort_keys=True), p.finished)
+    )
+    preferred = {page.notebook: page for page in sorted(pages, key=_preference) if not page.error}
+    links = {notebook: page.name for notebook, page in preferred.items()}
+    runs = Counter(page.notebook for page in pages)
+    repeats = Counter((page.notebook, str(page.parameters)) for page in pages)
+    repeated = {page.name for page in pages if repeats[page.notebook, str(page.parameters)] > 1}
 
     def write(name: str, page: Executed | None, **extra: Any) -> None:
-        exports = sorted((folder / "exports" / page.name).glob("*.*")) if page else []
+        exports = sorted((files.folder / "exports" / page.name).glob("[!.]*.*")) if page else []
         text = template.render(
-            marker=MARKER,
             pages=pages,
+            repeated=repeated,
             page=page,
             blocks=list(_blocks(page, links)) if page else [],
-            exports=[path.relative_to(folder).as_posix() for path in exports],
+            exports=[path.relative_to(files.folder).as_posix() for path in exports],
             **extra,
         )
-        (folder / f"{name}.html").write_text(text, encoding="utf-8")
+        files.write(f"{name}.html", text)
 
     for page in pages:
         write(page.name, page)
-    start = next((page for page in pages if page.notebook == "00-start"), None)
-    write("index", start, is_index=True, summary_html=summary_html)
+    files.write("summary.csv", summary_csv(pages))
+    varied = {
+        p.notebook
+        for p in pages
+        if runs[p.notebook] > 1 or set(p.parameters) - {"measure", "profile"}
+    }
+    write(
+        "index",
+        preferred.get("00-start"),
+        failures=[page for page in pages if page.error],
+        comparisons=comparisons([page for page in pages if page.notebook in varied]),
+    )

@@ -1,8 +1,11 @@
 """Tables as HTML, text, CSV and LaTeX. In each, a label stays text."""
 
 import html
+from collections.abc import Sequence
+from itertools import zip_longest
 from numbers import Real
 from typing import Any
+from urllib.parse import quote
 
 import pandas as pd
 
@@ -77,18 +80,21 @@ def _cells(table: pd.DataFrame) -> tuple[list[str], list[bool], list[list[str]]]
     )
 
 
-def to_html(table: pd.DataFrame) -> str:
+def to_html(table: pd.DataFrame, links: Sequence[str] = ()) -> str:
+    """`links` are the files that the rows' first cells lead to."""
     headings, numeric, rows = _cells(table)
 
-    def line(tag: str, cells: list[str]) -> str:
+    def line(tag: str, cells: list[str], link: str | None = None) -> str:
+        cells = list(map(html.escape, cells))
+        if link:
+            cells[0] = f'<a href="{quote(link)}">{cells[0]}</a>'
         styled = (
-            f'<{tag} style="text-align:{"right" if right else "left"};{_CELL_STYLE}">'
-            f"{html.escape(cell)}</{tag}>"
+            f'<{tag} style="text-align:{"right" if right else "left"};{_CELL_STYLE}">{cell}</{tag}>'
             for cell, right in zip(cells, numeric, strict=True)
         )
         return f"<tr>{''.join(styled)}</tr>"
 
-    body = "".join(line("td", row) for row in rows)
+    body = "".join(line("td", row, link) for row, link in zip_longest(rows, links))
     head, classes = line("th", headings), "dataframe tex2jax_ignore mathjax_ignore"
     return f'<table class="{classes}"><thead>{head}</thead><tbody>{body}</tbody></table>'
 

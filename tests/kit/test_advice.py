@@ -7,12 +7,11 @@ import pytest
 import carbon_model as cm
 import phe
 from phe_carbon import Workload, advise
-from phe_carbon.analysis.advisor import _obstacle, committed_advisor
+from phe_carbon.analysis.advisor import _obstacle
 from phe_carbon.analysis.claims import Claim
 from phe_carbon.analysis.crossovers import crossover_size
 from phe_carbon.analysis.timings import scaling_exponent
 from phe_carbon.analysis.workload import Timing, value_by_value_cost
-from phe_carbon.views.what_if import what_if_panel
 
 
 def safe(job, **options):
@@ -82,23 +81,6 @@ def test_estimate(command):
     ):
         status, printed = command(*job, *bad)
         assert (status, cause in printed) == (2, True)
-
-
-def test_a_preset_keeps_its_exact_figures_when_the_browser_snaps_a_slider():
-    job, start, montreal = (
-        Workload(1, 1000, 1000, 1),
-        cm.find_place("DC1"),
-        cm.find_place("gcp:northamerica-northeast1"),
-    )
-    panel = what_if_panel(
-        committed_advisor(), job, start, cm.Scenario(start.site, "paper"), 128, cm.POWER_SCOPES_W
-    )
-    panel.controls["place"].value = montreal
-    panel.controls["grid_g_per_kwh"].value = 5
-    expected = advise(job, montreal.code)["grams"].iloc[0]
-    assert panel.answer.bars.iloc[0] == pytest.approx(expected)
-    panel.controls["grid_g_per_kwh"].value = 6
-    assert panel.answer.bars.iloc[0] > expected
 
 
 def test_chances_add_up():

@@ -1,6 +1,7 @@
 """The sliders and the report, in a real Chromium."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -8,7 +9,11 @@ from contextlib import contextmanager
 
 import pytest
 
+import carbon_model as cm
+from phe_carbon import Workload
+from phe_carbon.analysis.advisor import committed_advisor
 from phe_carbon.batch.planning import find_notebooks
+from phe_carbon.views.tables import number
 from phe_carbon.workloads.programs import free_port, start_server
 
 LAB_OPTIONS = [
@@ -60,22 +65,54 @@ def serving(module, *options):
             server.kill()
 
 
-def move_the_three_sliders(page):
-    """From 34.7 W, PUE 1.2 and 475 g/kWh, one step up on each."""
+def expect_answer(page, watts, pue, grid):
+    """The boxes, the headline and the chart all show this state of the paper's 6.833 s cycle."""
     from playwright.sync_api import expect
 
-    headline, bars = (
-        page.locator(".widget-html .phe-headline"),
-        page.locator(".jupyter-widgets .bartext"),
-    )
-    expect(headline).to_contain_text("50.7 mg", timeout=120_000)
-    for at, (watts, pue, grid) in enumerate(
-        [(34.7, 1.21, 475), (34.7, 1.21, 476), (48.4, 1.21, 476)]
-    ):
-        page.locator(".noUi-handle").nth(at).press("ArrowRight")
-        mg = f"{6.833 * watts / 3600 * pue * grid * 1.35:.3g}"
-        expect(headline).to_contain_text(f"{mg} mg", timeout=30_000)
-        expect(bars.filter(has_text=mg).first).to_be_attached(timeout=30_000)
+    mg = f"{6.833 * watts / 3600 * pue * grid * 1.35:.3g}"
+    expect(page.locator(".widget-html .phe-headline")).to_contain_text(f"{mg} mg", timeout=120_000)
+    bars = page.locator(".jupyter-widgets .bartext")
+    expect(bars.filter(has_text=mg).first).to_be_visible(timeout=30_000)
+    expect(box(page, "PUE")).to_have_value(f"{pue:g}")
+    expect(box(page, "Grid")).to_have_value(f"{grid:,}")
+    expect(box(page, "Power")).to_have_value(re.compile(f"^{watts:g} W"))
+
+
+def box(page, label):
+    return page.get_by_placeholder(label)
+
+
+def enter(page, label, text):
+    box(page, label).fill(text)
+    box(page, label).press("Enter")
+
+
+def slide_type_and_zoom(page):
+    from playwright.sync_api import expect
+
+    expect_answer(page, 34.7, 1.2, 475)
+    for at, state in enumerate([(34.7, 1.21, 475), (34.7, 1.21, 476), (48.4, 1.21, 476)]):
+        page.locator(".noUi-handle, .ui-slider-handle").nth(at).press("ArrowRight")
+        expect_answer(page, *state)
+
+    enter(page, "Grid", "1,200")
+    expect_answer(page, 48.4, 1.21, 1200)
+    enter(page, "PUE", "1,5")
+    expect(page.locator(".phe-refusal")).to_contain_text("PUE stays at 1.21")
+    expect_answer(page, 48.4, 1.21, 1200)
+
+    chart = page.locator(".jupyter-widgets .js-plotly-plot")
+    area = chart.locator(".nsewdrag").bounding_box()
+    page.mouse.move(area["x"] + 0.7 * area["width"], area["y"] + 5)
+    page.mouse.down()
+    page.mouse.move(area["x"] + 0.9 * area["width"], area["y"] + 40, steps=5)
+    page.mouse.up()
+    left_edge = "document.querySelector('.jupyter-widgets .js-plotly-plot')?.layout?.xaxis.range[0]"
+    page.wait_for_function(f"{left_edge} > 0")
+    enter(page, "Power", "42")
+    expect_answer(page, 42, 1.21, 1200)
+    page.wait_for_function(f"{left_edge} === 0")
+    expect(page.locator(".phe-refusal")).to_have_count(0)
 
 
 @pytest.fixture
@@ -98,14 +135,49 @@ def test_sliders_in_jupyterlab(need, page, notebook):
             "'idle'"
         )
         page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
-        move_the_three_sliders(page)
+        slide_type_and_zoom(page)
+        page.evaluate("jupyterapp.commands.execute('docmanager:save')")
+        page.reload()
+        expect_answer(page, 42, 1.21, 1200)
+        enter(page, "Power", "34.7 W cpu-package")
+        expect_answer(page, 34.7, 1.21, 1200)
 
 
 def test_sliders_in_voila(need, page, notebook):
     need("voila")
     with serving("voila", "--Voila.ip=127.0.0.1", notebook) as origin:
         page.goto(origin)
-        move_the_three_sliders(page)
+        slide_type_and_zoom(page)
+        page.reload()  # Voilà then starts a new kernel
+        expect_answer(page, 34.7, 1.2, 475)
+
+
+def test_presets_and_counts_in_the_what_if_panel(need, page, notebook):
+    from playwright.sync_api import expect
+
+    need("voila")
+    shutil.copy(find_notebooks(["what-if"])[0], notebook)
+    headline, preset = page.locator(".phe-headline"), page.get_by_label("Preset")
+
+    def expect_advice(place, encryptions):
+        scenario = cm.Scenario(place, "paper", 150)
+        best = committed_advisor().advise(Workload(1, encryptions, 50_000, 1), scenario).iloc[0]
+        expect(headline).to_contain_text(f": {number(best['grams'])} g", timeout=120_000)
+
+    with serving("voila", "--Voila.ip=127.0.0.1", notebook) as origin:
+        page.goto(origin)
+        expect_advice(cm.DATA_CENTRES["DC1"], 50_000)
+        enter(page, "Encryptions", "1,000,000")
+        for name in ("gcp:northamerica-northeast1 (Montréal)", "Poland", "France"):
+            preset.select_option(name)
+            expect_advice(cm.find_place(name).site, 10**6)
+            expect(preset).to_have_value(name)
+        enter(page, "Grid", "300")
+        expect_advice(cm.Site(300, 1.56), 10**6)
+        expect(preset).to_have_value("Your own figures")
+        page.get_by_label("The job needs").select_option("xor")
+        expect(headline).to_contain_text("Goldwasser")
+        expect(page.get_by_text("choose EC ElGamal")).to_have_count(0)
 
 
 def test_the_report_draws_every_chart_offline(page, command, tmp_path):

@@ -109,10 +109,14 @@ def test_a_grid_gathers_into_one_table(command, write, tmp_path):
     assert command("run", "what-if", "--grid", grid, "--out", tmp_path / "out")[0] == 0
     assert command("run", "what-if", "-p", "place", "<b>x", "--out", tmp_path / "out")[0] == 1
     summary = pd.read_csv(tmp_path / "out/summary.csv")
-    assert summary[["place", "encryptions", "model_used"]].to_numpy().tolist() == [
+    done = summary.query("status == 'ok'")
+    assert done[["place", "encryptions", "model_used"]].to_numpy().tolist() == [
         ["DC1", 1000, "paper"],
         ["NO", 1000, "sci"],
     ]
+    assert summary.query("status == 'failed'")["place"].tolist() == ["<b>x"]
+    index = (tmp_path / "out/index.html").read_text()
+    assert ("unknown place" in index, "<b>x" in index) == (True, False)
     assert {path.suffix for path in tmp_path.glob("out/exports/*/table22.*")} == {".csv", ".tex"}
 
 
@@ -161,7 +165,8 @@ def test_three_runtimes_and_markup_in_their_labels(command, tmp_path):
 
 def test_in_colab_sliders_have_a_table_and_results_download(monkeypatch, tmp_path):
     from phe_carbon.notebook import Answer, Page
-    from phe_carbon.views.panel import Panel, slider
+    from phe_carbon.views.controls import slider
+    from phe_carbon.views.panel import Panel
 
     downloads = []
     monkeypatch.chdir(tmp_path)
@@ -173,7 +178,7 @@ def test_in_colab_sliders_have_a_table_and_results_download(monkeypatch, tmp_pat
     )
     panel = Panel(
         "",
-        {"x": slider("x", 7, 0, 5, 1)},
+        {"x": slider("seconds", "x", 7, 0, 5, 1)},
         lambda x: Answer(f"x is {x:g}", pd.DataFrame({"x": [x]}), pd.Series([x]), ""),
     )
     assert (panel.chart, "x is 7" in panel.text.value) == (None, True)

@@ -1,0 +1,118 @@
+"""A report's folder. A result is added once, and is never replaced by a different one."""
+
+import re
+import secrets
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from filelock import FileLock
+from plotly.offline import get_plotlyjs
+
+from phe_carbon.batch.planning import Run
+from phe_carbon.views.executed import Executed, as_executed, read_executed
+from phe_carbon.views.own_files import LEDGER, OwnFiles
+from phe_carbon.views.report import write_report
+
+_FOLDERS = re.compile(r"""(?<![^\s'"(=\[,])(?:[A-Za-z]:|~)?(?:[\\/]+[^\\/\s'"]+)+[\\/]+""")
+
+
+class ReportFolder:
+    def __init__(self, path: Path) -> None:
+        """Refuses, before any work, a folder where the report would overwrite the user's files."""
+        self.path = path
+        pages = (f"{page.name}.html" for page in self._pages())
+        OwnFiles(path).check("index.html", "summary.csv", *pages)
+        with self._files() as files:
+            files.write("plotly.min.js", get_plotlyjs())
+
+    @contextmanager
+    def draft_exports(self) -> Iterator[Path]:
+        """Where a run exports until its page has a name."""
+        draft = self.path / "exports" / f".draft-{secrets.token_hex(4)}"
+        try:
+            yield draft
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+
+    def add(self, run: Run, executed: Any, exports: Path) -> None:
+        executed.cells = [_without_run_details(cell) for cell in executed.cells]
+        self._label(executed, run)
+        with self._files() as files:
+            for name in (run.name() + f"-{n}" * (n > 1) for n in count(1)):
+                record, own_exports = f"executed/{name}.ipynb", self.path / "exports" / name
+                taken = (self.path / record, self.path / f"{name}.html", own_exports)
+                if not any(path.exists() for path in taken):
+                    files.write(record, nbformat.writes(executed))
+                    break
+                earlier = read_executed(self.path / record)
+                if earlier and earlier.result() == as_executed(name, executed).result():
+                    break
+            if exports.exists() and not own_exports.exists():
+                exports.rename(own_exports)
+            files.remove(f"executed/{_failure_name(run)}.ipynb")
+            files.remove(f"{_failure_name(run)}.html")
+
+    def add_failure(self, run: Run, error: str) -> None:
+        """It stays in the report until the same run succeeds."""
+        text = nbformat.read(run.notebook.path, as_version=4).cells
+        opening = [c for c in text if c.cell_type == "markdown" and c.source.startswith("# ")][:1]
+        record = nbformat.v4.new_notebook(cells=opening)
+        for given in (self.path, *_absolute_paths(list(run.parameters.values()))):
+            error = error.replace(str(given.absolute()), given.name)
+        self._label(record, run, _FOLDERS.sub("", error))
+        with self._files() as files:
+            files.write(f"executed/{_failure_name(run)}.ipynb", nbformat.writes(record))
+
+    def gather(self) -> None:
+        """The pages, the index and summary.csv, over everything that has been run into here."""
+        with self._files() as files:
+            write_report(self._pages(), files)
+
+    def _pages(self) -> list[Executed]:
+        return list(filter(None, map(read_executed, (self.path / "executed").glob("*.ipynb"))))
+
+    @contextmanager
+    def _files(self) -> Iterator[OwnFiles]:
+        self.path.mkdir(parents=True, exist_ok=True)
+        with FileLock(self.path / f"{LEDGER}.lock"):
+            yield OwnFiles(self.path)
+
+    @staticmethod
+    def _label(notebook: Any, run: Run, error: str = "") -> None:
+        notebook.metadata["phe_carbon_run"] = {
+            "notebook": run.notebook.path.stem,
+            "parameters": {name: _shown(value) for name, value in run.parameters.items()},
+            "notes": run.notes,
+            "error": error,
+            "finished": time.time(),
+        }
+
+
+def _failure_name(run: Run) -> str:
+    return f"{run.name(with_profile=True)}-failed"
+
+
+def _absolute_paths(value: Any) -> list[Path]:
+    if isinstance(value, list):
+        return [path for part in value for path in _absolute_paths(part)]
+    return [Path(value)] if isinstance(value, str) and Path(value).is_absolute() else []
+
+
+def _shown(value: Any) -> Any:
+    """A report is passed on, so it names a file without the folders of the user's machine."""
+    if isinstance(value, list):
+        return list(map(_shown, value))
+    return Path(value).name if _absolute_paths(value) else value
+
+
+def _without_run_details(cell: Any) -> Any:
+    cell.metadata.pop("papermill", None)
+    if "injected-parameters" in cell.metadata.get("tags", []):
+        cell.source = re.sub(r'"([^"]*)"', lambda text: f'"{_shown(text[1])}"', cell.source)
+    return cell
