@@ -28,7 +28,9 @@ _EXPECTED = (
     "a time and a carbon intensity that are known by name; "
     "say which they are with time_column=, value_column= and unit="
 )
-_NOT_CARBON = re.compile(r"\b(so2|sox|nox|ch4|n2o|pm ?(2\.?5|10)|water|health damage|price)\b")
+_NOT_CARBON = re.compile(
+    r"\b(so2|sox|nox|ch4|n2o|pm ?(2\.?5|10)|monoxide|non.co2|water|health damage|price)\b"
+)
 
 
 def read_grid(
@@ -65,31 +67,31 @@ def read_grid(
         read_response(path, finder, _EXPECTED) if is_json else read_table(path, finder, _EXPECTED)
     )
     layout = layout_of(table.headings["value"], table.header) or Layout("", None)
-    with naming(f"{path} (a line is an entry)" if is_json else path):
-        if not value_column:
-            _check_forecast(table, forecast)
+    row_name = "entry" if is_json else "line"
+    with naming(path, row_name):
+        _check_forecast(table, forecast, named=bool(value_column))
         values = _intensities(table, layout, unit, decimal)
         known = values.notna()
-        attrs = _describe(table, known, basis)
+        attrs = _describe(table, known, basis, named=bool(value_column))
         times = table_times(table, known, timezone, day_first)
         if times.dt.tz is None:
             raise ValueError(
                 "its times have no zone; pass timezone='UTC', or the zone that they are in"
             )
         series = _by_period(table, layout, times, values, day_first)
-    report_left_out(path, values.index[~known], "without a value")
+    report_left_out(path, values.index[~known], "without a value", row_name)
     series.name = "marginal_g_per_kwh" if attrs["signal"] == "marginal" else "g_per_kwh"
     series.attrs |= attrs | {"rows_without_value": int((~known).sum())}
     return series
 
 
-def _check_forecast(table: Table, forecast: bool) -> None:
+def _check_forecast(table: Table, forecast: bool, named: bool) -> None:
     heading = tidy(table.headings["value"])
-    if "forecast" in heading and not forecast:
+    if "forecast" in heading and not (forecast or named):
         raise ValueError("it has only a forecast; pass forecast=True to use that")
     all_forecast = "actual" not in heading and re.search("forecast|generated at", tidy(table.notes))
     if forecast and "forecast" not in heading and not all_forecast:
-        raise ValueError("it has no forecast column")
+        raise ValueError("it has no forecast column; leave out forecast=")
 
 
 def _intensities(table: Table, layout: Layout, unit: str | None, decimal: str | None) -> pd.Series:
@@ -110,17 +112,21 @@ def _intensities(table: Table, layout: Layout, unit: str | None, decimal: str | 
     return values
 
 
-def _describe(table: Table, known: pd.Series, basis: str | None) -> dict[str, str]:
+def _describe(table: Table, known: pd.Series, basis: str | None, named: bool) -> dict[str, str]:
     words = [table.headings["value"], table.units.get("value", "")]
     text = tidy(" ".join([*words, *labels_of(table, known).values()]))
     if other := _NOT_CARBON.search(text):
         raise ValueError(f"it is about {other[0]!r}, which is not a carbon intensity")
     stated = basis_of(text)
+    if stated == "unstated" and basis and named:
+        stated = basis
+    if stated == "unstated" and basis == "life-cycle":
+        raise ValueError("no column says that it is life-cycle; if one is, pass value_column= too")
     if basis and stated not in (basis, "unstated"):
         raise ValueError(f"it has only {stated} figures, not {basis} ones")
     watttime = tidy(table.headings["time"]) == "point time"
     marginal = re.search("moer|marginal", text) or (watttime and "aoer" not in text)
-    return {"basis": basis or stated, "signal": "marginal" if marginal else "average"}
+    return {"basis": stated, "signal": "marginal" if marginal else "average"}
 
 
 def _by_period(
@@ -137,7 +143,8 @@ def _by_period(
         "repeats a time with another value; if the file mixes places, keep the rows of one",
     )
     rows = rows.drop_duplicates("time")
-    seconds, heading = epoch_seconds(rows["time"]), table.headings["time"]
+    seconds = epoch_seconds(rows["time"])
+    heading = f"{table.headings['time']} {table.units.get('time', '')}"
     fixed = layout.seconds_before_stamp
     at_end = is_end(heading) or (fixed and not re.search("start|from|begin", tidy(heading)))
     if fixed:

@@ -7,7 +7,7 @@ from carbon_model.reading.columns import choose, find_companions, find_time_colu
 from carbon_model.reading.tables import tidy
 from carbon_model.reading.units import Quantity, Unit
 
-_GRAMS = {"mg": 1e-3, "g": 1, "gram": 1, "kg": 1e3, "kilogram": 1e3, "lb": 453.59237}
+_GRAMS = {"g": 1, "gram": 1, "kg": 1e3, "kilogram": 1e3, "lb": 453.59237}
 _GRAMS |= {"pound": 453.59237, "t": 1e6, "tonne": 1e6, "metric ton": 1e6}
 _KWH = {"": 1e-3, "k": 1, "kilo": 1, "m": 1e3, "mega": 1e3, "g": 1e6, "giga": 1e6}
 INTENSITY = Quantity(
@@ -18,7 +18,7 @@ INTENSITY = Quantity(
     ),
     lambda found: Unit(round(_GRAMS[found[1]] / _KWH[found[2]], 12), "g/kWh"),
     r"[%$€£]|/ ?\w*(wh|j|btu|hr?)\b|\b(pp[mb]|percent\w*|[kmgt]?wh?|[km]?g|lbs?|[km]?t(co2e?)?"
-    r"|tons?|tonnes?|short|eur|usd)\b",
+    r"|tons?|tonnes?|eur|usd)\b",
     "g/kWh, kg/kWh, kg/MWh, t/MWh, lb/kWh or lb/MWh",
 )
 
@@ -31,8 +31,8 @@ class Layout(NamedTuple):
 
 
 _QUALIFIER = (
-    r"(carbon|co2 ?(eq?)?|ghg|grid|emissions?|electricity|actual|forecast|direct|lca|life[ -]?cycle"
-    r"|marginal|average|avg|mean|hourly|operating|value|in|[ .-])"
+    r"(carbon|co2( ?eq?\b)?|ghg|grid|emissions?|electricity|actual|forecast|direct|lca"
+    r"|life[ -]?cycle|marginal|average|avg|mean|hourly|operating|value|in|[ .-])"
 )
 _LAYOUTS = (
     Layout(r"co2 emissions intensity for (consumed|generated) electricity", "lb/kWh", 3600),  # EIA
@@ -75,11 +75,11 @@ def find_grid_columns(
     basis: str | None,
     forecast: bool,
 ) -> dict[str, int] | None:
-    layouts = {cell: layout for cell in header if (layout := layout_of(cell, header))}
+    layouts = {cell: layout for cell in set(header) if (layout := layout_of(cell, header))}
     values = [at for at, cell in enumerate(header) if cell in layouts]
     if value_column:
         values = named_columns(header, value_column)
-    if not values or not (times := find_time_columns(header, time_column, values)):
+    if not values or not (times := find_time_columns(header, time_column, set(values))):
         return None
     value = choose(
         header,

@@ -8,12 +8,12 @@ import pandas as pd
 from carbon_model.reading.tables import Table, listed, tidy
 
 _TIME = re.compile(
-    r"time(?! ?zone)|\b(date|datum|(uhr)?zeit|heures?|hour|from|to|start|end)\b|utc$"
-    r"|^(period|last changed)$"
+    r"time(?! ?zone)|\b(date|datum|(uhr)?zeit|heures?|hour)\b|utc$"
+    r"|^(period|last changed|((period|interval|valid) )?(from|to|start|end))( ?[\[(].*)?$"
 )
 _TIME_WORDS = re.compile(
     r"(date|datum|time|stamp|(uhr)?zeit|heures?|hour|minutes5|period|interval|point|system|local"
-    r"|last changed|unix|epoch|utc|gmt|from|to|start|beginning|ending|end|at|of|et|and|\W)"
+    r"|valid|last changed|unix|epoch|utc|gmt|from|to|start|beginning|ending|end|at|of|et|and|\W)"
 )
 _DATE_ALONE = re.compile(r"date|datum")
 _END = re.compile(r"(\b|period|interval|hour|time)(end(ing)?|to|until)(\b|time|date)")
@@ -50,7 +50,7 @@ def choose(
 
 
 def find_time_columns(
-    header: list[str], name: str | None, taken: Iterable[int]
+    header: list[str], name: str | None, taken: set[int]
 ) -> dict[str, int] | None:
     """The `time`, with the `date` beside it or the `end` of its period if the file has one."""
     times = [at for at, cell in enumerate(header) if _TIME.search(cell) and at not in taken]
@@ -68,11 +68,12 @@ def find_time_columns(
         found,
         "time_column",
         _is_plain_time,
+        lambda cell: not re.fullmatch(r"(\w+ )?(date|datum)|period", without_brackets(cell)),
         lambda cell: not is_end(cell),
-        lambda cell: not re.fullmatch(r"(\w+ )?(date|datum|hour|period)", without_brackets(cell)),
         lambda cell: "utc" in cell or "gmt" in cell,
         lambda cell: re.search("start|from|begin", cell),
         lambda cell: re.search("date|stamp", cell),
+        lambda cell: "time" in cell,
     )
     twin = header[time].replace("time", "date")
     if dates := [at for at in [*(at for at in times if header[at] == twin), *dates] if at != time]:

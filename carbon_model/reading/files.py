@@ -8,7 +8,6 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from gzip import BadGzipFile
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
@@ -22,7 +21,7 @@ _NOT_TEXT = {
     (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"): "is a workbook (Excel or OpenDocument); save it as CSV",
     (b"\x1f\x8b",): "is compressed with gzip; end its name in .gz",
 }
-_DAMAGE = (EOFError, BadGzipFile, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, zlib.error)
+_DAMAGE = (OSError, EOFError, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, zlib.error)
 
 
 class _Limited(io.RawIOBase):
@@ -57,4 +56,6 @@ def open_text(path: FilePath, max_bytes: int = MAX_FILE_BYTES) -> Iterator[TextI
                     raise ValueError(f"{path} {problem}")
             yield io.TextIOWrapper(stream, encoding="utf-8-sig", errors="replace")
     except (*_DAMAGE, ImportError) as error:
+        if isinstance(error, OSError) and error.errno:
+            raise  # the system's own, such as a missing permission
         raise ValueError(f"{path} cannot be unpacked: {error}") from None

@@ -20,6 +20,7 @@ ColumnFinder = Callable[[list[str]], dict[str, int] | None]
 
 MAX_ROWS = 5_000_000
 _MAX_LINE_CHARACTERS = 1 << 20
+_MAX_COLUMNS = 20_000
 _HEADER_SEARCH_LINES = 50
 _SAMPLE_ROWS = 100
 _REMARK = re.compile(
@@ -53,10 +54,14 @@ def listed(names: Sequence[str], most: int = 40) -> str:
     return ", ".join(shown)
 
 
-def report_left_out(path: FilePath, lines: Sequence[int], reason: str) -> None:
+def report_left_out(
+    path: FilePath, lines: Sequence[int], reason: str, row_name: str = "line"
+) -> None:
     if len(lines):
         count = f"{len(lines):,} {'row' if len(lines) == 1 else 'rows'}"
-        _log.warning("%s: left out %s %s, starting at line %d", path, count, reason, lines[0])
+        _log.warning(
+            "%s: left out %s %s, starting at %s %d", path, count, reason, row_name, lines[0]
+        )
 
 
 def read_table(
@@ -71,6 +76,8 @@ def read_table(
         lines = _lines(file, path)
         for line in islice(lines, _HEADER_SEARCH_LINES):
             separators = sorted(",;\t|", key=line.count, reverse=True)
+            if line.count(separators[0]) >= _MAX_COLUMNS:
+                raise ValueError(f"{path} is over the limit of {_MAX_COLUMNS:,} columns")
             splits = [next(_records([line], mark, path, len(above)))[1] for mark in separators]
             for separator, header in zip(separators, splits, strict=True):
                 if columns := find_columns([tidy(cell) for cell in header]):
@@ -208,12 +215,12 @@ def _clear_decimal_mark(cells: list[str]) -> str | None:
 
 
 @contextmanager
-def naming(path: FilePath) -> Iterator[None]:
+def naming(path: FilePath, row_name: str = "line") -> Iterator[None]:
     """Puts the file's name before an error about its cells."""
     try:
         yield
     except ValueError as error:
-        raise ValueError(f"{path}: {error}") from None
+        raise ValueError(f"{path}: {re.sub('^line', row_name, str(error))}") from None
 
 
 def line_error(cells: pd.Series, line: int, problem: str) -> ValueError:

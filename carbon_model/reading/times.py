@@ -15,7 +15,7 @@ _ZONE = r"(?P<zone>z|utc|gmt|[+-]\d\d(?::?\d\d)?)"
 _STAMP = rf"^{_DATE}(?:[t, ]+{_CLOCK} ?(?P<half>[ap]m)?)? ?{_ZONE}?$"
 _ISO_WITH_ZONE = r"20\d\d-\d\d-\d\d[T ]([01]\d|2[0-3]):\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)"
 _MONTH_NAMES = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
-_ZONE_IN_HEADING = re.compile(r"(?:utc|gmt)\b ?([+-] ?\d\d?(?::?\d\d)?)?")
+_ZONE_IN_HEADING = re.compile(r"(?:utc|gmt)\b(?! ?/) ?([+-] ?\d\d?(?::?\d\d)?)?")
 _MONTH = rf"({'|'.join(_MONTH_NAMES)})[a-z]*\.?"
 
 
@@ -44,7 +44,7 @@ def table_times(
 ) -> pd.Series:
     """In UTC if the file or `timezone` gives a zone, and otherwise naive.
 
-    A row that is not `needed` is left out if it has no time, or one that the zone cannot place.
+    A row that is not `needed` is left out if it has no time, or one that the clocks skip.
     """
     cells = time_cells(table)
     cells = cells[needed | (cells != "")]
@@ -87,7 +87,7 @@ def _number_months(text: pd.Series) -> pd.Series:
         return f"{year if len(year) == 4 else '20' + year}-{_MONTH_NAMES.index(month) + 1}-{day}"
 
     text = text.str.replace(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ", "", regex=True)
-    day_month = rf"^(\d\d?)(?:st|nd|rd|th)?[ .-]+{_MONTH}[ ,-]+(\d{{4}}|\d\d)\b"
+    day_month = rf"^(\d\d?)(?:st|nd|rd|th)?[ .-]*{_MONTH}[ ,-]*(\d{{4}}|\d\d)\b"
     month_day = rf"^{_MONTH} (\d\d?)(?:st|nd|rd|th)?,? (\d{{4}})"
     text = text.str.replace(day_month, lambda m: rewrite(m[1], m[2], m[3]), regex=True)
     return text.str.replace(month_day, lambda m: rewrite(m[2], m[1], m[3]), regex=True)
@@ -143,7 +143,7 @@ def _day_comes_first(cells: pd.Series, a: pd.Series, b: pd.Series, marks: pd.Ser
 def localise(
     cells: pd.Series, times: pd.Series, timezone: str, needed: pd.Series | bool = True
 ) -> pd.Series:
-    """Naive `times` in UTC. One that the zone cannot place is an error if `needed`, or else NaT."""
+    """Naive `times` in UTC. An error quotes `cells`; a time that is not `needed` raises none."""
     zone = _find_zone(timezone)
     ordered = times[::-1] if times.iloc[0] > times.iloc[-1] else times
     summer, winter = (
@@ -163,4 +163,4 @@ def localise(
         f"happens twice in {zone}, and the file does not show which; use times with a UTC offset",
     )
     second_pass = (stepped_back.cumsum() > 0).reindex(ordered.index, fill_value=False)
-    return winter.where(second_pass, summer).mask(unclear).dt.tz_convert("UTC").reindex(times.index)
+    return winter.where(second_pass, summer).dt.tz_convert("UTC").reindex(times.index)

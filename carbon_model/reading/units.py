@@ -10,7 +10,7 @@ from carbon_model.reading.numbers import parse_numbers
 from carbon_model.reading.tables import Table, line_error, listed, tidy
 
 _NUMBER_AND_UNIT = r"^([^a-zA-Zµμ]*\d(?:[eE][+-]?\d+)?)\s*((?![eE][+-]?\d)[a-zA-Zµμ].*)$"
-_SCALED = r"\bx? ?10+\b|thousand|million"
+_SCALED = r"\bx? ?10{3,}\b|\b10 ?\^|thousand|million"
 
 
 class Unit(NamedTuple):
@@ -34,9 +34,8 @@ class Quantity(NamedTuple):
     def unknown(self, text: str) -> ValueError:
         return ValueError(f"the unit in {text[:80]!r} is not known; use {self.examples}")
 
-    def refuse_foreign(self, text: str) -> None:
-        if re.search(f"{self.foreign}|{_SCALED}", self.name_in(text)):
-            raise self.unknown(text)
+    def is_foreign(self, text: str) -> bool:
+        return bool(re.search(f"{self.foreign}|{_SCALED}", self.name_in(text)))
 
 
 def read_values(
@@ -55,8 +54,10 @@ def read_values(
     cells, heading = table.cells[column], table.headings[column]
     if given is not None and (not quantity.units_in(given) or quantity.name_in(given)):
         raise quantity.unknown(given)
-    for bracketed in re.findall(r"[\[(]([^\[\]()]*)", heading):
-        quantity.refuse_foreign(bracketed)
+    # A heading has its unit in brackets or at its end.
+    ending = re.findall(r"\S\S+$", quantity.name_in(heading)[-80:])
+    if any(map(quantity.is_foreign, re.findall(r"[\[(]([^\[\]()]*)", heading) + ending)):
+        raise quantity.unknown(heading)
     numbers, suffixes = _split_units(cells)
     values = parse_numbers(numbers, table.separator, decimal)
     beside = pd.DataFrame({"suffix": suffixes, "unit": table.cells.get("unit", "")})
@@ -66,8 +67,7 @@ def read_values(
             raise line_error(cells, rows.index[0], f"is not a number in {quantity.examples}")
         texts = [text.strip("[]() -–") for text in (table.units.get(column, ""), unit_cell)]
         for text in filter(None, texts):
-            quantity.refuse_foreign(text)
-            if not quantity.units_in(text) and not given:
+            if quantity.is_foreign(text) or not (given or quantity.units_in(text)):
                 raise quantity.unknown(text)
         stated = [
             text for text in (heading, *texts, suffix, given or "") if quantity.units_in(text)
