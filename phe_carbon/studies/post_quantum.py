@@ -1,11 +1,13 @@
 """Patterson, Buchanan and Turino (2025): key generation, in their way and in process."""
 
+import math
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from carbon_model.reading.tables import open_text
+from carbon_model.reading.tables import open_text, report_left_out
 from phe_carbon.bench.cases import Case
 from phe_carbon.studies.building import case_maker, fixture
 
@@ -32,8 +34,10 @@ NULL_SECONDS = 0.005
 MAX_ITERATIONS, MAX_BATCH_BYTES = 10_000_000, 1 << 20
 _EXCHANGE, _SIGN = ("encapsulate", "decapsulate"), ("sign", "verify")
 _LINE = re.compile(
-    r'"?([a-z][\w-]*(?: +-pkeyopt +\w+:[\w-]+)*) *"? *[,;\t] *"?(\d{1,12})"?[,;\t ]*', re.I | re.A
+    r'"?([a-z][\w-]*(?: +-pkeyopt +\w+:[\w-]+)*) *"? *[,;\t] *("[^"]+"|[^,;\t]+)[,;\t ]*',
+    re.I | re.A,
 )
+_WHOLE_THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,' ]\d{3})+")
 
 
 def genpkey_arguments(name: str) -> list[str]:
@@ -42,20 +46,33 @@ def genpkey_arguments(name: str) -> list[str]:
     return [name] if name.startswith("ML") else ["EC", "-pkeyopt", f"ec_paramgen_curve:{name}"]
 
 
+def _iterations(text: str) -> float:
+    """NaN if it is no number. A spreadsheet may write 10,000, 10000.0 or 1E+04."""
+    try:
+        return float(re.sub(r"\D", "", text) if _WHOLE_THOUSANDS.fullmatch(text) else text)
+    except ValueError:
+        return math.nan
+
+
 def read_batch(path: Path) -> list[tuple[list[str], int]]:
     """Lines of `genpkey arguments,iterations`. Only an algorithm and its -pkeyopt pairs pass."""
     batch = []
     with open_text(path, MAX_BATCH_BYTES) as file:
-        for number, line in enumerate(map(str.strip, file), start=1):
-            if not line.strip(",;\t") or line.lower().startswith(("#", "total")):
+        for number, text in enumerate(file, start=1):
+            line = unicodedata.normalize("NFKC", text).strip()
+            if not line.strip(',;\t"') or line.startswith(("#", "sep=")):
+                continue
+            if re.match(r'"?(totals?|sum)\b(?!-)', line, re.I):
+                report_left_out(path, [number], "of totals")
                 continue
             found = _LINE.fullmatch(line)
-            if not found or not 1 <= int(found[2]) <= MAX_ITERATIONS:
+            count = _iterations(found[2].strip('" ')) if found else math.nan
+            if not (found and count.is_integer() and 1 <= count <= MAX_ITERATIONS):
                 raise ValueError(
                     f"{path}, line {number}: expected 'ALGORITHM [-pkeyopt name:value],iterations' "
                     f"with 1 to {MAX_ITERATIONS:,} iterations, not {line[:60]!r}"
                 )
-            batch.append((found[1].split(), int(found[2])))
+            batch.append((found[1].split(), int(count)))
     if not batch:
         raise ValueError(f"{path} has no lines to run")
     return batch
