@@ -22,7 +22,8 @@ POWER_OR_ENERGY = Quantity(
         r"(?![a-z]|[ ·*.-](?:h|hrs?|hours?|s|seconds?)\b)"
     ),
     _unit_of,
-    r"[%°/]|\b([mk]?(v|a|ah|va|var)|volts?|amps?|[gt]wh?|mega\w*|w?min\w*|dbm?|hp|btu|per|[mg]hz)\b",
+    r"[%°]|(^| )/|\b([mk]?(v|a|ah|va|var)|volts?|amps?|"
+    r"[gt]wh?|mega\w*|wmin|minutes?|dbm?|hp|btu|per|[mg]hz)\b",
     "W, kW or mW, or for a counter J, µJ, Wh or kWh",
 )
 # For each result, patterns for a heading without its unit. The first that matches is taken.
@@ -43,6 +44,7 @@ _SENSORS = {
 # These say less, so they count only in a file that has none of the above.
 _PLAIN = {
     "system_w": r"((active|real|true|wall|ac|total) ?)?(power|leistung|wattage|p|)",
+    "package_w": r"cpu power",
     "gpu_w": r"gpu power",
 }
 _WATTS_BY_CUSTOM = re.compile(
@@ -92,7 +94,7 @@ def find_power_columns(
         if {"entity id", "state"} <= set(header):  # Home Assistant
             found = {"system_w": [header.index("state")]}
     sensors = {f"{result}:{at}": at for result, positions in found.items() for at in positions}
-    if not sensors or not (times := find_time_columns(header, time_column, sensors.values())):
+    if not sensors or not (times := find_time_columns(header, time_column, set(sensors.values()))):
         return None
     for result, positions in found.items():
         # Sockets and GPUs add up. One sensor in two units does not, nor do two whole systems.

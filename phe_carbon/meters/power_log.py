@@ -102,12 +102,19 @@ def _read_sensor(
 
 
 def _refuse_mixed_sensors(table: Table, known: pd.Series) -> None:
+    """By a column that is known to name sensors, or any whose names or numbers take turns."""
     labels_of(table, known)
+    stamps = time_cells(table)[known]
     for name, cells in table.cells.filter(like="other:")[known].items():
-        words = cells[cells.str.match(r"[^\W\d]")]
-        takes_turns = (words != words.shift()).sum() > 0.75 * len(cells)
-        if takes_turns and 1 < words.nunique() <= len(cells) / 2:
-            raise mixture(table.headings[name], words.unique())
+        count, changed = cells.nunique(), cells != cells.shift()
+        takes_turns = 1 < count <= len(cells) / 2 and changed.mean() > 0.75
+        if cells.str.match(r"[^\W\d]").all():
+            mixed = takes_turns or (changed & (stamps == stamps.shift())).any()
+        else:  # readings vary too, but not in a fixed cycle
+            cycles = takes_turns and (cells == cells.shift(count))[count:].mean() > 0.9
+            mixed = cycles and cells.str.fullmatch(r"\d\d?").all()
+        if mixed:
+            raise mixture(table.headings[name], cells.unique())
 
 
 def _sum_gpus(table: Table, values: pd.DataFrame, times: pd.Series) -> pd.DataFrame:
@@ -116,7 +123,8 @@ def _sum_gpus(table: Table, values: pd.DataFrame, times: pd.Series) -> pd.DataFr
     gpus = labels.groupby(list(labels), sort=False).ngroup()
     steps = times[gpus == 0].diff().dt.total_seconds().dropna()
     brief = steps.quantile(0.25)
-    if brief < 0.05 and (steps > 5 * brief + 0.01).mean() > 1 / (_MOST_GPUS + 1):
+    pauses = (steps > 5 * brief + 0.01).mean()
+    if brief == 0 or (brief < 0.05 and pauses > 1 / (_MOST_GPUS + 1)):
         raise ValueError(
             "its rows come in bursts, as from several GPUs, and no column tells them apart; "
             "add index to nvidia-smi's --query-gpu"
@@ -140,8 +148,9 @@ def _in_order(table: Table, times: pd.Series, values: pd.DataFrame) -> pd.Series
             "steps back about an hour, as when summer time ends; pass timezone=",
         )
     distinct = values.loc[times.index].assign(time=times).drop_duplicates()["time"]
-    # A logger may read twice within one tick of its clock, but only on neighbouring rows.
+    # A logger may read twice within one tick of its clock: often, if it stamps whole seconds.
     same_tick = (distinct == distinct.shift()) & (times != times.dt.floor("min")).any()
+    same_tick &= (times == times.dt.floor("s")).all() or same_tick.sum() <= 1 + len(times) / 10
     refuse_first(
         cells,
         distinct.duplicated() & ~same_tick,
@@ -154,15 +163,21 @@ def _in_order(table: Table, times: pd.Series, values: pd.DataFrame) -> pd.Series
 def _watts(
     table: Table, values: pd.DataFrame, bases: dict[str, str], times: pd.Series
 ) -> pd.DataFrame:
-    results: dict[str, pd.Series] = {}
+    sensors: dict[str, pd.Series] = {}
     seen: dict[str, pd.Series] = {}
     for sensor, readings in values.items():
-        heading, cells, result = table.headings[sensor], table.cells[sensor], _result(sensor)
+        heading, cells = table.headings[sensor], table.cells[sensor]
         if readings.equals(seen.get(heading)):
             continue  # the same sensor, listed twice
-        seen[heading] = watts = readings
+        seen[heading] = sensors[sensor] = readings
         if bases[sensor] == "J":
-            watts = counter_watts(readings, times, cells, rapl=result == "package_w")
-        refuse_first(cells, (watts < 0) | (watts > MAX_WATTS), "is no possible power in watts")
-        results[result] = results.get(result, 0) + watts.reindex(times.index)
-    return pd.DataFrame(results).groupby(times.rename("time")).mean().dropna(how="all")
+            sensors[sensor] = counter_watts(readings, times, cells, sensor.startswith("package"))
+        impossible = (sensors[sensor] < 0) | (sensors[sensor] > MAX_WATTS)
+        refuse_first(cells, impossible, "is no possible power in watts")
+    log = pd.DataFrame(sensors).groupby(times.rename("time")).mean().dropna(how="all")
+    results: dict[str, pd.Series] = {}
+    for sensor, watts in log.items():
+        if bases[sensor] == "J":  # on the same straight lines, at the other sensors' times
+            watts = watts.interpolate("time", limit_area="inside").bfill(limit=1)
+        results[_result(sensor)] = results.get(_result(sensor), 0) + watts
+    return pd.DataFrame(results)
