@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from phe import tasks
 from phe.encoding import Encoding, size_class
@@ -142,6 +142,15 @@ class Encrypted:
 
     def __bool__(self) -> bool:
         raise Error("an encrypted value is neither true nor false until it is decrypted")
+
+    def _compared(self, other: object) -> NoReturn:
+        raise UnsupportedOperationError(
+            "encrypted values cannot be compared or searched; decrypt them first"
+        )
+
+    # Python's own == would compare identities, and quietly answer False.
+    __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = __contains__ = _compared
+    __hash__ = object.__hash__
 
     def __repr__(self) -> str:
         key, shape = self.public_key, f" of shape {self.shape}" if self.shape else ""

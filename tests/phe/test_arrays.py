@@ -1,4 +1,5 @@
 import multiprocessing
+import operator
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from fractions import Fraction
 
@@ -176,3 +177,23 @@ def test_long_work_shows_a_progress_bar(key_for, monkeypatch, capsys):
     monkeypatch.setattr("phe.work._BAR_DELAY_SECONDS", 0)
     key_for("paillier").encrypt([1, 2, 3])
     assert "encrypting" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "comparison",
+    [
+        lambda v: v[v == 1],
+        lambda v: v[0, 0] != 0,
+        lambda v: v[0, 0] == v[0, 0],
+        lambda v: 1 in v,
+        lambda v: operator.eq(MATRIX, v),
+        lambda v: pd.Series([1, 2, 3]) >= v[0],
+        lambda v: max(v[0]),
+        lambda v: list(v[0]).count(1),
+    ],
+)
+def test_a_comparison_raises_instead_of_answering_false(key_for, comparison):
+    v = key_for("paillier").encrypt(MATRIX)
+    with pytest.raises(phe.UnsupportedOperationError, match="cannot be compared"):
+        comparison(v)
+    assert {v: "still a dictionary key"}[v]
