@@ -9,7 +9,7 @@ import numpy as np
 
 from phe import packing, tasks
 from phe.ciphertext import Encrypted
-from phe.encoding import Encoding, size_class
+from phe.encoding import Encoding, size_class, whole_number
 from phe.errors import CapacityError, Error, PositionError, UnsupportedOperationError, require
 from phe.plain import MAX_VALUES, TOO_MANY_VALUES, Plain, Shape, read_plain
 from phe.schemes.base import Cell, Operation
@@ -120,9 +120,8 @@ class EncryptedArray(Encrypted):
     ) -> tuple[np.ndarray, Shape]:
         """One row of positions for each result, and the shape of the results."""
         require(dtype is None and out is None, "dtype= and out= are not supported")
-        require(
-            axis in (None, *range(-self.ndim, self.ndim)), f"no such axis in shape {self.shape}"
-        )
+        if axis is not None:
+            whole_number(axis, "axis", -self.ndim, self.ndim - 1)
         if axis is None or self.ndim == 1:
             return _positions((1, self.size)), ()
         lanes = np.moveaxis(_positions(self.shape), axis, -1)

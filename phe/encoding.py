@@ -2,6 +2,7 @@
 
 import math
 from fractions import Fraction
+from numbers import Integral
 from typing import Any, NamedTuple
 
 from phe.errors import CapacityError, Error, require
@@ -55,7 +56,7 @@ def size_class(integers: list[int]) -> int:
 
 
 def whole_number(value: Any, name: str, low: int, high: int) -> int:
-    if isinstance(value, bool) or not hasattr(value, "__index__") or not low <= value <= high:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
         raise Error(f"{name} must be an integer between {low} and {high}")
     return int(value)
 

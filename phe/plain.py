@@ -90,15 +90,24 @@ def _ratio(number: Any) -> Ratio:
         return _decimal_ratio(Decimal(float.__repr__(number)), rounds=True)
     if isinstance(number, Decimal):
         return _decimal_ratio(number, rounds=False)
-    kind = getattr(getattr(number, "dtype", None), "kind", None) if not _is_array(number) else None
-    if kind == "f":  # str gives the shortest form at the number's own precision
-        return _decimal_ratio(Decimal(str(number)), rounds=True)
-    if kind == "b":
-        return Ratio(int(number), 1, False, False)
-    if isinstance(number, numbers.Integral) and kind != "m":
-        return Ratio(operator.index(number), 1, False, False)
     if isinstance(number, Fraction):
         return Ratio(int(number.numerator), int(number.denominator), True, False)
+    if hasattr(number, "dtype"):
+        return _numpy_ratio(number)
+    if isinstance(number, numbers.Integral):
+        return Ratio(operator.index(number), 1, False, False)
+    raise Error(f"is a {type(number).__name__}, not a real number")
+
+
+def _numpy_ratio(number: Any) -> Ratio:
+    import numpy as np
+
+    number = number[()] if isinstance(number, np.ndarray) else number
+    if isinstance(number, np.floating):
+        # The shortest form at the number's own precision. `str` would follow the print options.
+        return _decimal_ratio(Decimal(np.format_float_scientific(number, unique=True)), rounds=True)
+    if isinstance(number, np.generic) and number.dtype.kind in "iub":
+        return Ratio(int(number), 1, False, False)
     raise Error(f"is a {type(number).__name__}, not a real number")
 
 

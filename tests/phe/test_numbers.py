@@ -186,3 +186,12 @@ def test_random_programs_agree_with_fractions(key_for, scheme, start, steps):
         expected = apply(exact, expected) if side == "left" else apply(expected, exact)
     assert key.decrypt(c, exact=True) == expected
     assert key.decrypt(c) in (expected, float(expected))
+
+
+@pytest.mark.parametrize("options", [{"legacy": "1.13"}, {"precision": 2, "suppress": True}])
+def test_numpys_print_options_change_no_number(key_for, options):
+    key = key_for("paillier")
+    with np.printoptions(**options):
+        assert key.decrypt(key.encrypt(np.float32([7654.321]))).tolist() == [7654.321]
+        assert key.decrypt(key.encrypt(1) * np.float32(7654.321)) == 7654.321
+        assert key.decrypt(key.encrypt([np.array(0.1, "float16")])).tolist() == [0.1]
