@@ -14,6 +14,8 @@ DEFAULT_MAGNITUDE_BITS = 64
 DEFAULT_SEARCH_BITS = 32
 DEFAULT_DECIMALS = 18
 MAX_SCALE_BITS = 4 * MAX_DIGITS
+# Rounding that nobody asked for stays within one part in this many of a call's largest value.
+_UNASKED_ROUNDING_PARTS = 10**6
 
 
 class Encoding(NamedTuple):
@@ -61,9 +63,11 @@ def whole_number(value: Any, name: str, low: int, high: int) -> int:
     return int(value)
 
 
-def declare(scheme: Scheme, plain: Plain, bound: Any, decimals: int | None) -> Encoding:
-    """The header for `encrypt`'s arguments and the values' types."""
-    fractional = plain.fractional
+def encode(
+    scheme: Scheme, plain: Plain, bound: Any, decimals: int | None
+) -> tuple[Encoding, list[int]]:
+    """The header for `encrypt`'s arguments and the values' types, and the integers to encrypt."""
+    fractional, declared = plain.fractional, decimals is not None
     if decimals is None:
         exact_only = scheme.searches or scheme.operation is Operation.XOR
         decimals = DEFAULT_DECIMALS if fractional and not exact_only else 0
@@ -71,35 +75,38 @@ def declare(scheme: Scheme, plain: Plain, bound: Any, decimals: int | None) -> E
     if scheme.operation is Operation.XOR:
         require(scale == 1 and not fractional, f"{scheme.title} encrypts only integers")
 
-    if bound is not None:
-        limit = _scaled_bound(bound, scale)
-    elif scheme.searches:
-        limit = min(1 << DEFAULT_SEARCH_BITS, scheme.capacity)
-    else:
-        # A toy key keeps a few bits free for arithmetic.
-        limit = min((scale << DEFAULT_MAGNITUDE_BITS) - 1, scheme.capacity >> 8)
+    limit = _limit(scheme, bound, scale)
     if scheme.searches and limit > 1 << WINDOW_BITS:
         raise CapacityError(
             f"{scheme.title} decrypts by searching within ±2^{WINDOW_BITS} of the smallest unit; "
             "declare a smaller bound= or fewer decimals=, or use Paillier"
         )
-    return Encoding(scale, limit, fractional or scale > 1).checked(scheme)
+    encoding = Encoding(scale, math.ceil(limit), fractional or scale > 1).checked(scheme)
+    return encoding, _messages(scheme, plain, scale, limit, declared)
 
 
-def _scaled_bound(bound: Any, scale: int) -> int:
+def _limit(scheme: Scheme, bound: Any, scale: int) -> int | Fraction:
+    """The largest magnitude, in the smallest unit."""
+    if bound is None:
+        if scheme.searches:
+            return min(1 << DEFAULT_SEARCH_BITS, scheme.capacity)
+        # A toy key keeps a few bits free for arithmetic.
+        return min((scale << DEFAULT_MAGNITUDE_BITS) - 1, scheme.capacity >> 8)
     if type(bound) is int and bound > 0:
         return bound * scale
     try:
-        ratios, shape = read_plain(bound)
+        plain = read_plain(bound)
     except Error:
-        ratios, shape = [], ()
-    require(ratios and not shape and ratios[0].numerator > 0, "bound must be a positive number")
-    return -(-ratios[0].numerator * scale // ratios[0].denominator)
+        plain = Plain([], (0,))
+    require(not plain.shape and plain.ratios[0].numerator > 0, "bound must be a positive number")
+    return Fraction(*plain.ratios[0][:2]) * scale
 
 
-def encode(scheme: Scheme, plain: Plain, encoding: Encoding, *, may_round: bool) -> list[int]:
-    scale, bound, smallest = encoding.scale, encoding.bound, scheme.smallest_message
-    messages = []
+def _messages(
+    scheme: Scheme, plain: Plain, scale: int, limit: int | Fraction, decimals_declared: bool
+) -> list[int]:
+    smallest, may_round = scheme.smallest_message, decimals_declared or not scheme.searches
+    messages, worst_rounding = [], 0.0
     for index, (numerator, denominator, _, rounds) in enumerate(plain.ratios):
         message, remainder = divmod(numerator * scale, denominator)
         if remainder:
@@ -110,7 +117,11 @@ def encode(scheme: Scheme, plain: Plain, encoding: Encoding, *, may_round: bool)
                     "decimals=, round it first, or encrypt its numerator and divide"
                 )
             message += 2 * remainder + message % 2 > denominator  # half to even
-        if abs(message) > bound:
+            worst_rounding = max(
+                worst_rounding, min(remainder, denominator - remainder) / denominator
+            )
+        # Rounding may carry a value that is within the limit just past it.
+        if abs(message) > limit and abs(numerator) * scale > limit * denominator:
             raise CapacityError(
                 f"{describe_position(index, plain.shape)} is outside the declared bound; "
                 "pass a larger bound= or fewer decimals="
@@ -121,6 +132,12 @@ def encode(scheme: Scheme, plain: Plain, encoding: Encoding, *, may_round: bool)
                 f"{describe_position(index, plain.shape)} must be {allowed} for {scheme.title}"
             )
         messages.append(message)
+    if worst_rounding and not decimals_declared:
+        require(
+            worst_rounding * _UNASKED_ROUNDING_PARTS <= max(map(abs, messages)),
+            f"these numbers are too small for the default of {DEFAULT_DECIMALS} decimals; pass a "
+            f"larger decimals= to keep their digits, or decimals={DEFAULT_DECIMALS} to round them",
+        )
     return messages
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from phe import packing, tasks
 from phe.ciphertext import Ciphertext, Encrypted, wrap
-from phe.encoding import Encoding, declare, decode, encode, whole_number
+from phe.encoding import Encoding, decode, encode, whole_number
 from phe.errors import (
     Error,
     InsecureKeyWarning,
@@ -122,9 +122,7 @@ class PublicKey(_Key):
             require(bound is None and decimals is None and not packed, "modular=True stands alone")
             encoding, messages = self._modular(plain)
         else:
-            encoding = declare(scheme, plain, bound, decimals)
-            may_round = decimals is not None or not scheme.searches
-            messages = encode(scheme, plain, encoding, may_round=may_round)
+            encoding, messages = encode(scheme, plain, bound, decimals)
         if packed:
             require(plain.shape, "packed=True needs an array")
             headroom = packing.DEFAULT_HEADROOM_BITS if headroom_bits is None else headroom_bits

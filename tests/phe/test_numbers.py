@@ -110,6 +110,13 @@ def test_floats_round_half_to_even_from_their_shortest_form(key_for, value, expe
         (Fraction(1, 3), {}, "not exact"),
         (2**64, {}, "bound="),
         (-101, {"bound": 100}, "bound="),
+        (1, {"bound": 0.5}, "outside the declared bound"),
+        ([0.1, -0.13], {"bound": 0.125, "decimals": 2}, "position 1 is outside"),
+        (1e-20, {}, "too small for the default"),
+        (5e-324, {}, "too small for the default"),
+        ([0, 7.654321e-14], {}, "too small for the default"),
+        ([1e-17, 1.5e-18], {}, "too small for the default"),
+        (np.float32([3e-25]), {"packed": True}, "too small for the default"),
         ([1, float("nan")], {}, "position 1 is NaN"),
         ([[1, 2], [float("inf"), 3]], {}, r"position \(1, 0\) is NaN or infinite"),
         ("12", {}, "str"),
@@ -195,3 +202,22 @@ def test_numpys_print_options_change_no_number(key_for, options):
         assert key.decrypt(key.encrypt(np.float32([7654.321]))).tolist() == [7654.321]
         assert key.decrypt(key.encrypt(1) * np.float32(7654.321)) == 7654.321
         assert key.decrypt(key.encrypt([np.array(0.1, "float16")])).tolist() == [0.1]
+
+
+def test_rounding_that_is_negligible_or_asked_for(key_for):
+    key = key_for("paillier")
+    assert key.decrypt(key.encrypt([1.0, 1e-20])).tolist() == [1, 0]
+    assert key.decrypt(key.encrypt(1e-20, decimals=18)) == 0
+    assert key.decrypt(key.encrypt(1e-20, decimals=20)) == 1e-20
+    assert key.decrypt(key.encrypt(0.126, bound=0.126, decimals=2)) == 0.13
+
+
+@given(st.floats(-1e-6, 1e-6))
+def test_a_small_float_keeps_six_digits_or_is_refused(key_for, value):
+    key = key_for("paillier")
+    try:
+        found = key.decrypt(key.encrypt(value))
+    except phe.Error:
+        assert abs(value) < 1e-12
+    else:
+        assert found == pytest.approx(value, rel=1.001e-6, abs=0)
