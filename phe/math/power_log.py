@@ -1,5 +1,7 @@
 """Logarithms modulo a power, where they are easy: the trapdoor of Paillier and its kin."""
 
+import operator
+import secrets
 from collections.abc import Sequence
 
 import gmpy2
@@ -7,8 +9,11 @@ from gmpy2 import mpz
 
 from phe.errors import CapacityError
 from phe.math.groups import Residues
+from phe.math.multi_power import multi_power
 from phe.math.primes import centred
 from phe.math.strength import secret_prime_capacity
+
+_WEIGHT_BITS = 40  # a forged batch passes once in 2^40 decryptions
 
 
 class OnePlus:
@@ -76,8 +81,11 @@ class PrimeLog:
             for element in reversed(batch):
                 joined = group.mul(group.pow(joined, 1 << width), element)
             values += split_slots(centred(self.find(joined), self.order), width, len(batch))
-        # A value past its bound would spill into a neighbour, which changes the total.
-        if sum(values) % self.order != self.find(group.product(reduced)):
+        # A value past its bound spills into a neighbour. Two spills could cancel in a plain
+        # total, but not in one whose weights the sender could not know.
+        weights = [secrets.randbits(_WEIGHT_BITS) for _ in values]
+        expected = sum(map(operator.mul, values, weights)) % self.order
+        if expected != self.find(multi_power(group, reduced, weights)):
             raise CapacityError("a value lies outside its bound; the ciphertext is damaged")
         return values
 

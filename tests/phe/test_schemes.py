@@ -167,9 +167,10 @@ def test_okamoto_uchiyama_never_answers_near_p(key_for):
 
 
 @pytest.mark.parametrize("scheme", ["paillier", "okamoto-uchiyama"])
-def test_a_value_that_spills_into_its_neighbour_is_caught(key_for, scheme):
+@pytest.mark.parametrize("values", [[1, 2 + 2**8, 3, 4], [1 + 2**8, 2, 3 - 2**8, 4]])
+def test_values_that_spill_into_their_neighbours_are_caught(key_for, scheme, values):
     key = key_for(scheme)
-    forged = key.encrypt([1, 2 + 2**8, 3, 4])
+    forged = key.encrypt(values)
     forged.encoding = key.encrypt([1], bound=127).encoding
     with pytest.raises(phe.CapacityError):
         key.decrypt(forged)
