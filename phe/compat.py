@@ -10,12 +10,11 @@ from phe.ciphertext import Ciphertext, Encrypted, wrap
 from phe.encoding import Encoding
 from phe.errors import Error, require
 from phe.files import read_bytes, write_text
-from phe.keys import PrivateKey, PublicKey, generate_key
+from phe.keys import PrivateKey, PublicKey, checked_keys, generate_key
 from phe.math.discrete_log import WINDOW_BITS
 from phe.math.strength import MODULUS_BITS
 from phe.schemes import SCHEMES, scheme_name
 from phe.schemes.base import Fields, Operation
-from phe.serialize import checked_keys
 
 _WHY_FOREIGN_KEYS_DIFFER = {
     "rsa": "its public exponent is random, and ours is 65537",

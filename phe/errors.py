@@ -22,7 +22,7 @@ class PositionError(Error, IndexError):
 
 
 class InsecureKeyWarning(UserWarning):
-    """The key gives less than 112 bits of security."""
+    """The key gives less than 112 bits of security, or is deterministic."""
 
 
 def require(condition: object, message: str) -> None:

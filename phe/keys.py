@@ -52,10 +52,32 @@ def generate_key(
     )
     public_fields, private_fields = SCHEMES[name].generate(request)
     key = PrivateKey(PublicKey(name, public_fields), private_fields, trusted=True)
-    if key.public_key.insecure:
-        message = f"this {name} key is insecure: it gives {key.security} bits of security"
-        warnings.warn(message, InsecureKeyWarning, stacklevel=2)
+    _warn_if_insecure(key)
     return key
+
+
+def checked_keys(name: str, public: Fields, private: Fields | None) -> "PublicKey | PrivateKey":
+    """A key from outside."""
+    try:
+        key = PublicKey(name, public)
+        key.mathematics.check_public()
+        checked = key if private is None else PrivateKey(key, private)
+    except ZeroDivisionError:
+        raise Error("the key is invalid: one of its numbers has no inverse") from None
+    _warn_if_insecure(checked)
+    return checked
+
+
+def _warn_if_insecure(key: "_Key") -> None:
+    if key.insecure:
+        reasons = [f"it gives {key.security} bits of security"] * (
+            key.security < LOWEST_SAFE_SECURITY
+        )
+        reasons += [
+            "it is deterministic, so anyone can test a guess of a value"
+        ] * key.deterministic
+        message = f"this {key.scheme} key is insecure: {', and '.join(reasons)}"
+        warnings.warn(message, InsecureKeyWarning, stacklevel=3)
 
 
 class _Key:
@@ -68,7 +90,8 @@ class _Key:
 
     @property
     def insecure(self) -> bool:
-        return self.security < LOWEST_SAFE_SECURITY
+        """Below 112 bits of security, or deterministic."""
+        return self.security < LOWEST_SAFE_SECURITY or self.deterministic
 
     @property
     def deterministic(self) -> bool:

@@ -13,7 +13,7 @@ from gmpy2 import mpz
 from phe.ciphertext import Encrypted, wrap
 from phe.encoding import MAX_SCALE_BITS, Encoding
 from phe.errors import Error, KeyMismatchError, require
-from phe.keys import PrivateKey, PublicKey
+from phe.keys import PrivateKey, PublicKey, checked_keys
 from phe.packing import slots_per_cell
 from phe.plain import MAX_VALUES, Shape
 from phe.schemes import SCHEMES
@@ -139,14 +139,6 @@ def _read_fields(
     fields = _field(document, half, dict)
     require(set(names) <= set(fields) <= {*names, *optional}, f"{half} fields must be {names}")
     return {name: _integer(fields, name, _MAX_KEY_FIELD_BITS) for name in fields}
-
-
-def checked_keys(name: str, public: Fields, private: Fields | None) -> PublicKey | PrivateKey:
-    try:
-        key = PublicKey(name, public)
-        return key if private is None else PrivateKey(key, private)
-    except ZeroDivisionError:
-        raise Error("the key is invalid: one of its numbers has no inverse") from None
 
 
 def _read_key(document: dict[str, Any]) -> PublicKey | PrivateKey:

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import ClassVar, NamedTuple
 
-from gmpy2 import mpz
+from gmpy2 import gcd, mpz
 
-from phe.errors import UnsupportedOperationError, require
+from phe.errors import Error, UnsupportedOperationError, require
 from phe.math.curves import Curve
 from phe.math.groups import Element, Group
 from phe.math.primes import is_prime
 from phe.math.strength import MAX_MODULUS_BITS, MIN_MODULUS_BITS, MODULUS_BITS, modulus_security
+from phe.math.weak_moduli import weakness
 
 # One encrypted number: a tuple of elements of one group.
 Cell = tuple[Element, ...]
@@ -105,6 +106,9 @@ class Scheme(ABC):
     @abstractmethod
     def trapdoor(self, fields: Fields) -> Trapdoor: ...
 
+    def check_public(self) -> None:  # noqa: B027
+        """Raise if a key from outside is weak, by tests that our own keys need not pay for."""
+
     def encrypt(self, message: int, parts: int) -> Cell:
         return self.combine(self.embed(message, parts), self.noise(parts, uniform=False))
 
@@ -145,12 +149,24 @@ class FactoringScheme(Scheme):
             MIN_MODULUS_BITS - 32 <= self.bits <= MAX_MODULUS_BITS,
             f"the modulus must have between {MIN_MODULUS_BITS} and {MAX_MODULUS_BITS} bits",
         )
-        require(all(self.n % small for small in (2, 3, 5, 7)), "the modulus has a small factor")
         self.security = modulus_security(self.bits)
+
+    def check_public(self) -> None:
+        if problem := weakness(self.n):
+            raise Error(f"anyone can break this key, since its modulus {problem}; make a new one")
 
     def check_secret(self, fields: Fields) -> None:
         p, q = fields["p"], fields["q"]
         require_match(p**self.p_power * q == self.n and p != q and is_prime(p) and is_prime(q))
+        require(
+            min(p, q).bit_length() >= self.bits // (self.p_power + 1) - 64,
+            "this key is weaker than its length says, since one prime is short; make a new one",
+        )
+
+    def _noise_base(self, h: mpz) -> Element:
+        element = self.group.from_integers([h])
+        require(gcd(h**2 - 1, self.n) == 1, "the key's noise base hides nothing, or gives a factor")
+        return element
 
 
 def require_match(condition: object) -> None:

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from gmpy2 import mpz, powmod, powmod_sec
 
-from phe.errors import require
 from phe.math.fixed_base import FixedBase
 from phe.math.groups import Units
 from phe.math.power_log import PrimeLog
@@ -29,8 +28,7 @@ class OkamotoUchiyama(FactoringScheme):
     def __init__(self, fields: Fields) -> None:
         super().__init__(fields)
         self.group = Units(self.n)
-        self._g, self._h = (self.group.from_integers([fields[name]]) for name in "gh")
-        require(self._h**2 % self.n != 1, "the key's noise base hides nothing")
+        self._g, self._h = self.group.from_integers([fields["g"]]), self._noise_base(fields["h"])
         # The order of h is below n^(2/3), so a full-length exponent is uniform already.
         self._noise = FixedBase(self.group, self._h, self.bits, max_megabytes=72)
         self.capacity = secret_prime_capacity(self.bits // 3)

@@ -41,8 +41,7 @@ class Paillier(FactoringScheme):
         self.capacity = self.plaintext_modulus // 2
         self._h = fields.get("h")
         if self._h is not None:
-            h = group.from_integers([self._h])
-            require(self._h**2 % self.n != 1, "the key's noise base hides nothing")
+            h = self._noise_base(self._h)
             self._noise_tables = (
                 FixedBase(group, h, (self.bits + 1) // 2, max_megabytes=72),
                 FixedBase(group, h, self.bits + MARGIN_BITS, max_megabytes=40),

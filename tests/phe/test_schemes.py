@@ -60,7 +60,7 @@ def test_mixed_and_wrong_keys(key_for, scheme):
 def test_default_is_128_bits(scheme):
     key = phe.generate_key(scheme)
     assert (key.security, key.bits) == (128, 256 if scheme == "ec-elgamal" else 3072)
-    assert not key.insecure
+    assert key.insecure == (scheme == "rsa")
     assert key.decrypt(key.encrypt(200_001)) == 200_001
 
 

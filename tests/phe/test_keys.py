@@ -1,0 +1,51 @@
+"""Keys that protect nothing say so or are refused, and secrets stay where they are."""
+
+import json
+
+import gmpy2
+import pytest
+
+import phe
+from phe.serialize import checksum
+
+P, Q = gmpy2.next_prime(3 << 1022), gmpy2.next_prime(7 << 1021)
+WEAK_MODULI = {
+    "a prime": gmpy2.next_prime(5 << 2045),
+    "a perfect power": gmpy2.next_prime(1 << 683) ** 3,
+    "a small factor": 1_000_003 * P * Q,
+    "nearly equal": P * gmpy2.next_prime(P + (1 << 500)),
+}
+
+
+def key_text(scheme, public, private=None):
+    document = {"format": "phe", "version": 1, "scheme": scheme, "kind": "public-key"}
+    document["public"] = {name: f"{value:x}" for name, value in public.items()}
+    if private:
+        document["kind"] = "private-key"
+        document["private"] = {name: f"{value:x}" for name, value in private.items()}
+    document["fingerprint"] = phe.PublicKey(scheme, public).fingerprint
+    return json.dumps(document | {"checksum": checksum(document)})
+
+
+@pytest.mark.parametrize("scheme", ["paillier", "rsa"])
+@pytest.mark.parametrize("cause", WEAK_MODULI)
+def test_a_modulus_that_anyone_can_factor(scheme, cause):
+    assert phe.loads(key_text(scheme, {"n": P * Q})).bits == 2048
+    with pytest.raises(phe.Error, match=f"anyone can break this key.*{cause}"):
+        phe.loads(key_text(scheme, {"n": WEAK_MODULI[cause]}))
+
+
+def test_a_short_prime_and_a_noise_base_that_gives_a_factor_away():
+    short = gmpy2.next_prime(1 << 70)
+    with pytest.raises(phe.Error, match="one prime is short"):
+        phe.loads(key_text("rsa", {"n": short * Q}, {"p": short, "q": Q}))
+    with pytest.raises(phe.Error, match="gives a factor"):
+        phe.PublicKey("paillier", {"n": P * Q, "h": 1 + 5 * P})
+
+
+def test_an_insecure_key_warns_its_maker_and_its_receiver():
+    with pytest.warns(phe.InsecureKeyWarning, match="deterministic"):
+        rsa = phe.generate_key("rsa", 112)
+    assert rsa.insecure
+    with pytest.warns(phe.InsecureKeyWarning, match="80 bits"):
+        phe.loads(phe.dumps(phe.generate_key("ec-elgamal", 80).public_key))
