@@ -9,7 +9,7 @@ from phe.math.binary_curves import BinaryCurve
 from phe.math.curves import Curve, CurveGroup, Edwards, Weierstrass
 from phe.math.named_curves import standard_name
 from phe.math.primes import is_prime
-from phe.math.strength import MODULUS_BITS, modulus_security
+from phe.math.strength import MODULUS_BITS, modulus_security, special_field_security
 
 FORMS: dict[str, type[CurveGroup]] = {
     "weierstrass": Weierstrass,
@@ -71,5 +71,7 @@ def curve_security(group: CurveGroup) -> int:
         security -= int(math.log2(bits) / 2)  # the Frobenius map speeds rho up on Koblitz curves
     for degree in range(1, max(MODULUS_BITS.values()) // bits + 1):
         if pow(group.field_size, degree, group.order) == 1:
-            return min(security, modulus_security(degree * bits))
+            # Curves of a higher degree come from families whose primes have a special form.
+            in_field = modulus_security if degree <= 6 else special_field_security
+            return min(security, in_field(degree * bits))
     return min(security, max(MODULUS_BITS))

@@ -16,9 +16,7 @@ def modulus_security(bits: int) -> int:
     if reached:
         return max(reached)
     # Below NIST's table: the running time of the number field sieve.
-    size = bits * math.log(2)
-    work = 1.923 * size ** (1 / 3) * math.log(size) ** (2 / 3) - 4.69
-    return min(79, int(work / math.log(2)))
+    return min(79, int(_sieve_bits(bits, 1.923) - 4.69 / math.log(2)))
 
 
 def secret_prime_capacity(prime_bits: int) -> int:
@@ -27,3 +25,18 @@ def secret_prime_capacity(prime_bits: int) -> int:
     Nearer to the prime, whether decryption succeeds would reveal it by bisection.
     """
     return (1 << max(0, prime_bits - 2 - MARGIN_BITS)) - 1
+
+
+def special_field_security(bits: int) -> int:
+    """Against logarithms in an extension field whose prime is the value of a small polynomial.
+
+    The special tower number field sieve applies there, as for BN and BLS curves.
+    """
+    return (
+        int(_sieve_bits(bits, (32 / 9) ** (1 / 3))) - 7
+    )  # the constant is Barbulescu and Duquesne's
+
+
+def _sieve_bits(bits: int, coefficient: float) -> float:
+    size = bits * math.log(2)
+    return coefficient * size ** (1 / 3) * math.log(size) ** (2 / 3) / math.log(2)

@@ -189,7 +189,9 @@ def test_every_curve_form_encrypts(curve, bits, security):
 
 def test_lightecc_curves_report_their_real_security(need):
     need("lightecc")
-    assert phe.generate_key("ec-elgamal", curve="bn254").security == 112  # by its pairing
+    # Published estimates of the attack through the pairing: 100 to 103 bits, and 117 to 126.
+    assert phe.generate_key("ec-elgamal", curve="bn254").security == 102
+    assert phe.generate_key("ec-elgamal", curve="bls12-381").security == 123
     assert phe.generate_key("ec-elgamal", curve="jubjub").security == 126
     assert phe.generate_key("ec-elgamal", curve="b163").security == 81
     with pytest.raises(phe.Error, match="at least 96 bits"):
