@@ -14,7 +14,7 @@ from phe.keys import PrivateKey, PublicKey, checked_keys, generate_key
 from phe.math.discrete_log import WINDOW_BITS
 from phe.math.strength import MODULUS_BITS
 from phe.schemes import SCHEMES, scheme_name
-from phe.schemes.base import Fields, Operation
+from phe.schemes.base import Fields, Operation, SecretFields
 
 _WHY_FOREIGN_KEYS_DIFFER = {
     "rsa": "its public exponent is random, and ours is 65537",
@@ -144,7 +144,7 @@ def _write_keys(key: PublicKey | PrivateKey) -> dict[str, Any]:
     private = {name: int(value) for name, value in key.fields.items()}
     if paillier:
         private = {"phi": (private["p"] - 1) * (private["q"] - 1)}
-    return {"public_key": public, "private_key": private}
+    return {"public_key": public, "private_key": SecretFields(private)}
 
 
 def _integers(half: Any, names: tuple[str, ...], optional: tuple[str, ...] = ()) -> Fields:

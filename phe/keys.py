@@ -20,7 +20,7 @@ from phe.math.curves import Curve
 from phe.math.strength import LOWEST_SAFE_SECURITY, MAX_MODULUS_BITS, MODULUS_BITS
 from phe.plain import MAX_VALUES, Plain, read_plain
 from phe.schemes import SCHEMES, scheme_name
-from phe.schemes.base import Fields, Request
+from phe.schemes.base import Fields, Request, Secret, SecretFields
 from phe.schemes.paillier import MAX_S
 from phe.work import in_chunks
 
@@ -184,9 +184,9 @@ class PublicKey(_Key):
         return loads, (dumps(self),)
 
 
-class PrivateKey(_Key):
+class PrivateKey(_Key, Secret):
     def __init__(self, public_key: PublicKey, fields: Fields, *, trusted: bool = False) -> None:
-        self.public_key, self.fields = public_key, fields
+        self.public_key, self.fields = public_key, SecretFields(fields)
         self.scheme, self.fingerprint = public_key.scheme, public_key.fingerprint
         self.bits, self.security = public_key.bits, public_key.security
         if not trusted:
@@ -231,6 +231,3 @@ class PrivateKey(_Key):
         self.trapdoor.expect(
             whole_number(count, "count", 0, MAX_VALUES), whole_number(bound, "bound", 1, 1 << 64)
         )
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        raise Error("a private key is never pickled; use phe.save, or pass its public_key")

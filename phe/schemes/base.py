@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from enum import StrEnum
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, NoReturn
 
 from gmpy2 import gcd, mpz
 
@@ -49,7 +49,26 @@ class Request(NamedTuple):
         return bits
 
 
-class Trapdoor(ABC):
+class Secret:
+    """Neither printed nor pickled, since both happen by accident: in logs and in worker pools."""
+
+    def __repr__(self) -> str:
+        return "<secret>"
+
+    def __reduce_ex__(self, protocol: object) -> NoReturn:
+        raise Error("a private key is never pickled; use phe.save, or pass its public_key")
+
+
+class SecretFields(Secret, dict[str, Any]):
+    """A private key's numbers. `dict(fields)` shows them."""
+
+    def __deepcopy__(self, memo: object = None) -> "SecretFields":
+        return SecretFields(self)
+
+    __copy__ = __deepcopy__
+
+
+class Trapdoor(Secret, ABC):
     """A scheme's private half."""
 
     @abstractmethod

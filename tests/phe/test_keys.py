@@ -1,11 +1,14 @@
 """Keys that protect nothing say so or are refused, and secrets stay where they are."""
 
+import copy
 import json
+import pickle
 
 import gmpy2
 import pytest
 
 import phe
+from phe.compat import LightPHE
 from phe.serialize import checksum
 
 P, Q = gmpy2.next_prime(3 << 1022), gmpy2.next_prime(7 << 1021)
@@ -49,3 +52,18 @@ def test_an_insecure_key_warns_its_maker_and_its_receiver():
     assert rsa.insecure
     with pytest.warns(phe.InsecureKeyWarning, match="80 bits"):
         phe.loads(phe.dumps(phe.generate_key("ec-elgamal", 80).public_key))
+
+
+@pytest.mark.parametrize("scheme", ["paillier", "rsa", "ec-elgamal", "goldwasser-micali"])
+def test_nothing_that_holds_a_secret_prints_or_pickles_it(scheme):
+    system = LightPHE(scheme, key_size=1024)
+    key, exported = system.key, system.cs.keys["private_key"]
+    holders = [system, vars(system), system.cs, system.cs.keys, exported]
+    holders += [key, vars(key), key.fields, key.trapdoor, key.decrypt]
+    for holder in holders:
+        for secret in (*key.fields.values(), *exported.values()):
+            assert str(secret) not in f"{holder} {holder!r}"
+        with pytest.raises(phe.Error, match="never pickled"):
+            pickle.dumps(holder)
+    again = LightPHE(scheme, keys=json.loads(json.dumps(copy.deepcopy(system.cs.keys))))
+    assert again.decrypt(system.encrypt(7)) == 7
