@@ -52,4 +52,11 @@ def __getattr__(name: str) -> Any:
         from phe.array import EncryptedArray
 
         return EncryptedArray
+    if name in ("paillier", "generate_paillier_keypair", "EncodedNumber", "EncryptedNumber") or (
+        name.startswith("Paillier")
+    ):
+        raise ImportError(
+            f"phe.{name} belongs to python-paillier, and this `phe` is phe-carbon's. Use "
+            'phe.generate_key("paillier"), or install python-paillier in an environment of its own.'
+        )
     raise AttributeError(f"module 'phe' has no attribute {name!r}")

@@ -13,8 +13,10 @@ from phe.files import read_bytes, write_text
 from phe.keys import PrivateKey, PublicKey, checked_keys, generate_key
 from phe.math.discrete_log import WINDOW_BITS
 from phe.math.strength import MODULUS_BITS
+from phe.plain import read_plain
 from phe.schemes import SCHEMES, scheme_name
 from phe.schemes.base import Fields, Operation, SecretFields
+from phe.work import progress_hidden
 
 _WHY_FOREIGN_KEYS_DIFFER = {
     "rsa": "its public exponent is random, and ours is 65537",
@@ -27,7 +29,10 @@ _CURVE_FOR_FORM = {"weierstrass": None, "edwards": "Ed25519", "koblitz": "K-283"
 
 
 class LightPHE:
-    """Keys are at 128 bits of security unless `key_size` says otherwise."""
+    """New keys are at 128 bits of security unless `key_size` says otherwise.
+
+    `precision` is the number of decimals that fractional values keep.
+    """
 
     def __init__(
         self,
@@ -37,8 +42,12 @@ class LightPHE:
         key_size: int | None = None,
         form: str | None = None,
         curve: str | None = None,
+        *,
+        precision: int | None = None,
     ) -> None:
-        name = scheme_name(algorithm_name)
+        name, self._precision = scheme_name(algorithm_name), precision
+        require(keys is None or key_file is None, "pass keys= or key_file=, not both")
+        require(name == "ec-elgamal" or not (form or curve), f"{name} takes no form= or curve=")
         if key_file is not None:
             try:
                 keys = json.loads(read_bytes(key_file))
@@ -48,8 +57,11 @@ class LightPHE:
         self.public_key = self.key if isinstance(self.key, PublicKey) else self.key.public_key
         self.cs = SimpleNamespace(keys=_write_keys(self.key))
 
-    def encrypt(self, plaintext: Any, **options: Any) -> Any:
-        return self.public_key.encrypt(plaintext, **options)
+    def encrypt(self, plaintext: Any, silent: bool = False, **options: Any) -> Any:
+        if self._precision is not None and read_plain(plaintext).fractional:
+            options.setdefault("decimals", self._precision)
+        with progress_hidden(silent):
+            return self.public_key.encrypt(plaintext, **options)
 
     def decrypt(self, ciphertext: Any) -> Any:
         result = self.key.decrypt(self.create_ciphertext_obj(ciphertext))

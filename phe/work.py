@@ -1,7 +1,10 @@
 """Runs long array work in chunks, with a progress bar and, if given one, on an executor."""
 
+import math
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import lru_cache
 from itertools import repeat
 from typing import TYPE_CHECKING, Any
@@ -11,6 +14,16 @@ if TYPE_CHECKING:
 
 _CHUNK_ITEMS = 256
 _BAR_DELAY_SECONDS = 2
+_hidden = ContextVar("progress hidden", default=False)
+
+
+@contextmanager
+def progress_hidden(hidden: bool) -> Iterator[None]:
+    token = _hidden.set(hidden)
+    try:
+        yield
+    finally:
+        _hidden.reset(token)
 
 
 class _Shipment:
@@ -66,7 +79,8 @@ def in_chunks(
         ((count - start) // workers for start in starts),
     )
     results: list[Any] = []
-    with tqdm(desc=label, total=count, delay=_BAR_DELAY_SECONDS, leave=False) as bar:
+    delay_seconds = math.inf if _hidden.get() else _BAR_DELAY_SECONDS
+    with tqdm(desc=label, total=count, delay=delay_seconds, leave=False) as bar:
         for start, output in zip(starts, outputs, strict=True):
             results += output
             bar.update(min(chunk_items, count - start))

@@ -75,7 +75,7 @@ class Trapdoor(Secret, ABC):
     def extract(self, cells: Sequence[Cell], bound: int) -> list[int]:
         """The signed message of each cell. The caller checks it against `bound`."""
 
-    def expect(self, count: int, bound: int) -> None:  # noqa: B027
+    def expect(self, count: int, bound: int) -> None:
         """Prepare for `count` extractions."""
 
     def at_level(self, level: int) -> "Trapdoor":

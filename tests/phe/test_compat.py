@@ -69,3 +69,26 @@ def test_key_files_pass_both_ways(real, tmp_path):
 def test_other_foreign_keys_are_refused_with_the_reason(real, name, reason):
     with pytest.raises(phe.Error, match=reason):
         LightPHE(name, keys=real(name, key_size=512).cs.keys)
+
+
+def test_a_vector_agrees_with_the_real_library(real, monkeypatch, capsys):
+    monkeypatch.setattr("phe.work._BAR_DELAY_SECONDS", 0)
+    for library in (real, LightPHE):
+        system = library("Paillier", key_size=1024, precision=2)
+        capsys.readouterr()
+        v = system.encrypt([1.254, 2.0], silent=True)
+        assert not capsys.readouterr().err
+        assert system.decrypt(v) == [1.25, 2]
+    assert system.encrypt(7).value > 0
+
+
+def test_no_argument_is_ignored():
+    with pytest.raises(phe.Error, match="takes no form"):
+        LightPHE("Paillier", curve="ed25519")
+    with pytest.raises(phe.Error, match="not both"):
+        LightPHE("Paillier", keys={}, key_file="keys.json")
+
+
+def test_python_pailliers_names_say_what_to_do():
+    with pytest.raises(ImportError, match="belongs to python-paillier"):
+        from phe import PaillierPublicKey  # noqa: F401
