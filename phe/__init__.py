@@ -8,7 +8,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from phe.ciphertext import Ciphertext
+from phe.encrypted import Ciphertext
 from phe.errors import (
     CapacityError,
     Error,

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from phe import packing, tasks
-from phe.ciphertext import Encrypted
 from phe.encoding import Encoding, size_class, whole_number
+from phe.encrypted import Encrypted
 from phe.errors import CapacityError, Error, PositionError, UnsupportedOperationError, require
 from phe.plain import MAX_VALUES, TOO_MANY_VALUES, Plain, Shape, read_plain
 from phe.schemes.base import Cell, Operation

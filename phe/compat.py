@@ -6,8 +6,8 @@ from typing import Any
 
 from gmpy2 import is_square, isqrt, mpz
 
-from phe.ciphertext import Ciphertext, Encrypted, wrap
 from phe.encoding import Encoding
+from phe.encrypted import Ciphertext, Encrypted, wrap
 from phe.errors import Error, require
 from phe.files import read_bytes, write_text
 from phe.keys import PrivateKey, PublicKey, checked_keys, generate_key

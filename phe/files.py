@@ -6,7 +6,7 @@ import secrets
 from pathlib import Path
 from typing import Any
 
-from phe.ciphertext import Encrypted
+from phe.encrypted import Encrypted
 from phe.errors import Error, require
 from phe.keys import PrivateKey, PublicKey
 from phe.serialize import MAX_BYTES, dumps, loads

@@ -7,8 +7,8 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from phe import packing, tasks
-from phe.ciphertext import Ciphertext, Encrypted, wrap
 from phe.encoding import Encoding, decode, encode, whole_number
+from phe.encrypted import Ciphertext, Encrypted, wrap
 from phe.errors import (
     Error,
     InsecureKeyWarning,

@@ -10,8 +10,8 @@ from typing import Any
 
 from gmpy2 import mpz
 
-from phe.ciphertext import Encrypted, wrap
 from phe.encoding import MAX_SCALE_BITS, Encoding
+from phe.encrypted import Encrypted, wrap
 from phe.errors import Error, KeyMismatchError, require
 from phe.keys import PrivateKey, PublicKey, checked_keys
 from phe.packing import slots_per_cell
