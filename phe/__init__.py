@@ -6,9 +6,10 @@
 11001.05
 """
 
-from typing import TYPE_CHECKING, Any
+from typing import NoReturn
 
-from phe.encrypted import Ciphertext
+from phe.array import EncryptedArray
+from phe.ciphertext import Ciphertext
 from phe.errors import (
     CapacityError,
     Error,
@@ -21,9 +22,6 @@ from phe.keys import PrivateKey, PublicKey, generate_key
 from phe.math.curves import Curve
 from phe.schemes import SCHEMES, scheme_name
 from phe.serialize import dumps, loads
-
-if TYPE_CHECKING:
-    from phe.array import EncryptedArray
 
 __all__ = [
     "SCHEMES",
@@ -46,12 +44,7 @@ __all__ = [
 ]
 
 
-def __getattr__(name: str) -> Any:
-    # Arrays need numpy, whose import takes longer than the rest of the package.
-    if name == "EncryptedArray":
-        from phe.array import EncryptedArray
-
-        return EncryptedArray
+def __getattr__(name: str) -> NoReturn:
     if name in ("paillier", "generate_paillier_keypair", "EncodedNumber", "EncryptedNumber") or (
         name.startswith("Paillier")
     ):

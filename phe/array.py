@@ -5,14 +5,13 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from phe import packing, tasks
 from phe.encoding import Encoding, size_class, whole_number
 from phe.encrypted import Encrypted
-from phe.errors import CapacityError, Error, PositionError, UnsupportedOperationError, require
+from phe.errors import CapacityError, UnsupportedOperationError, require
 from phe.plain import MAX_VALUES, TOO_MANY_VALUES, Plain, Shape, read_plain
 from phe.schemes.base import Cell, Operation
+from phe.shapes import Positions, broadcast, positions, selected, take
 from phe.work import in_chunks
 
 if TYPE_CHECKING:
@@ -22,32 +21,7 @@ if TYPE_CHECKING:
 _TERMS_PER_PIECE = 1 << 14
 
 
-def _positions(shape: Shape) -> np.ndarray:
-    return np.arange(math.prod(shape)).reshape(shape)
-
-
-def _take(items: Sequence[Any], positions: np.ndarray) -> list[Any]:
-    return [items[position] for position in positions.ravel().tolist()]
-
-
-def broadcast(
-    first: Sequence[Any], first_shape: Shape, second: Sequence[Any], second_shape: Shape
-) -> tuple[list[tuple[Any, Any]], Shape]:
-    try:
-        left, right = np.broadcast_arrays(_positions(first_shape), _positions(second_shape))
-    except ValueError:
-        raise Error(f"shapes {first_shape} and {second_shape} do not broadcast") from None
-    require(left.size <= MAX_VALUES, TOO_MANY_VALUES)
-    return list(zip(_take(first, left), _take(second, right), strict=True)), left.shape
-
-
-def to_ndarray(values: list[Any], shape: Shape, *, exact: bool, fractional: bool) -> np.ndarray:
-    if exact or not (fractional or all(-(2**63) <= value < 2**63 for value in values)):
-        return np.array(values, dtype=object).reshape(shape)
-    return np.array(values, dtype=np.float64 if fractional else np.int64).reshape(shape)
-
-
-class EncryptedArray(Encrypted):
+class EncryptedArray(Encrypted, kind="array"):
     """Behaves like a small ndarray. `out` and `dtype` are there for `np.sum` and `np.mean`."""
 
     __slots__ = ()
@@ -62,7 +36,7 @@ class EncryptedArray(Encrypted):
 
     @property
     def T(self) -> Any:  # noqa: N802
-        return self._select(_positions(self.shape).T)
+        return self._select(positions(self.shape).T)
 
     def __len__(self) -> int:
         return self.shape[0]
@@ -71,21 +45,11 @@ class EncryptedArray(Encrypted):
         return (self[row] for row in range(len(self)))
 
     def __getitem__(self, index: Any) -> Any:
-        try:
-            if isinstance(index, int | np.integer) and not isinstance(index, bool):
-                # Without a table of all positions, so that a loop over rows stays linear.
-                row, row_shape = range(len(self))[index], self.shape[1:]
-                return self._select(_positions(row_shape) + row * math.prod(row_shape))
-            if isinstance(index, tuple) and [type(at) for at in index] == [int] * self.ndim:
-                inside = [range(length)[at] for length, at in zip(self.shape, index, strict=True)]
-                return self._select(np.ravel_multi_index(inside, self.shape))
-            return self._select(_positions(self.shape)[index])
-        except IndexError as error:
-            raise PositionError(f"bad index for shape {self.shape}: {error}") from None
+        return self._select(selected(self.shape, index))
 
-    def _select(self, positions: Any) -> Any:
-        require(positions.ndim <= 2, "arrays have one or two dimensions")
-        return self._derive(self.encoding, _take(self.cells, positions), positions.shape)
+    def _select(self, places: Positions) -> Any:
+        require(places.ndim <= 2, "arrays have one or two dimensions")
+        return self._derive(self.encoding, take(self.cells, places), places.shape)
 
     def sum(self, axis: int | None = None, dtype: None = None, out: None = None) -> Any:
         self._need(Operation.ADDITION)
@@ -117,30 +81,30 @@ class EncryptedArray(Encrypted):
 
     def _lanes(
         self, axis: int | None, dtype: None = None, out: None = None
-    ) -> tuple[np.ndarray, Shape]:
+    ) -> tuple[Positions, Shape]:
         """One row of positions for each result, and the shape of the results."""
         require(dtype is None and out is None, "dtype= and out= are not supported")
         if axis is not None:
             whole_number(axis, "axis", -self.ndim, self.ndim - 1)
         if axis is None or self.ndim == 1:
-            return _positions((1, self.size)), ()
-        lanes = np.moveaxis(_positions(self.shape), axis, -1)
+            return positions((1, self.size)), ()
+        lanes = positions(self.shape).swapaxes(axis, -1)
         return lanes, lanes.shape[:1]
 
     def _product(self, cells: Sequence[Cell]) -> Cell:
         group, parts = self.scheme.group, self.scheme.parts(self.encoding.bound)
         return tuple(group.product(cell[part] for cell in cells) for part in range(parts))
 
-    def _reduced(self, lanes: np.ndarray, shape: Shape, encoding: Encoding) -> Any:
-        return self._derive(encoding, [self._product(_take(self.cells, at)) for at in lanes], shape)
+    def _reduced(self, lanes: Positions, shape: Shape, encoding: Encoding) -> Any:
+        return self._derive(encoding, [self._product(take(self.cells, at)) for at in lanes], shape)
 
     def __matmul__(self, weights: Any) -> Any:
         return self.dot(weights)
 
     def __rmatmul__(self, weights: Any) -> Any:
         plain = read_plain(weights)
-        order = _positions(plain.shape).T
-        product = self.T._weighted(Plain(_take(plain.ratios, order), order.shape), None)
+        order = positions(plain.shape).T
+        product = self.T._weighted(Plain(take(plain.ratios, order), order.shape), None)
         return product.T if product.shape else product
 
     def dot(self, weights: Any, *, executor: "Executor | None" = None) -> Any:
@@ -187,7 +151,7 @@ def _cut(items: list[Any], starts: range) -> list[list[Any]]:
     return [items[start : start + starts.step] for start in starts]
 
 
-class PackedArray(EncryptedArray):
+class PackedArray(EncryptedArray, kind="packed"):
     """Many values to a ciphertext. It adds, scales by one number, and sums as a whole."""
 
     __slots__ = ()
@@ -207,7 +171,7 @@ class PackedArray(EncryptedArray):
         joined = packing.pack(self.scheme, [message for _, message in pairs], encoding.slot_bits)
         return self._derive(encoding, [self.scheme.embed(plaintext, 1) for plaintext in joined])
 
-    def _select(self, positions: Any) -> Any:
+    def _select(self, places: Positions) -> Any:
         raise _cannot("be indexed, transposed or weighted")
 
     def _weighted(self, weights: Plain, executor: "Executor | None") -> Any:

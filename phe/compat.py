@@ -7,7 +7,7 @@ from typing import Any
 from gmpy2 import is_square, isqrt, mpz
 
 from phe.encoding import Encoding
-from phe.encrypted import Ciphertext, Encrypted, wrap
+from phe.encrypted import Encrypted, wrap
 from phe.errors import Error, require
 from phe.files import read_bytes, write_text
 from phe.keys import PrivateKey, PublicKey, checked_keys, generate_key
@@ -100,24 +100,6 @@ class LightPHE:
                 "this key is too long for decimal JSON; use phe.save(cs.key, path)"
             ) from None
         write_text(text, target_file, secret="private_key" in keys, overwrite=overwrite)
-
-
-def bare_value(ciphertext: Ciphertext) -> Any:
-    encoding = ciphertext.encoding
-    require(
-        encoding.scale == 1,
-        "a bare .value would drop this ciphertext's decimal scale; send phe.dumps(c) instead",
-    )
-    require(
-        encoding.level == 1 and not encoding.slot_bits and not encoding.modular,
-        "a bare .value would drop this ciphertext's header; send phe.dumps(c) instead",
-    )
-    group = ciphertext.scheme.group
-    elements = [tuple(map(int, group.to_integers(part))) for part in ciphertext.exported_cells()[0]]
-    bare = [element if len(element) > 1 else element[0] for element in elements]
-    if ciphertext.scheme.operation is Operation.XOR:
-        return bare
-    return bare[0] if len(bare) == 1 else tuple(bare)
 
 
 def _as_tuple(value: Any) -> tuple[Any, ...]:

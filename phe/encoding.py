@@ -2,12 +2,11 @@
 
 import math
 from fractions import Fraction
-from numbers import Integral
 from typing import Any, NamedTuple
 
 from phe.errors import CapacityError, Error, require
 from phe.math.discrete_log import WINDOW_BITS
-from phe.plain import MAX_DIGITS, Plain, describe_position, read_plain
+from phe.plain import MAX_DIGITS, Plain, describe_position, is_integer, read_plain
 from phe.schemes.base import Operation, Scheme
 
 DEFAULT_MAGNITUDE_BITS = 64
@@ -58,7 +57,7 @@ def size_class(integers: list[int]) -> int:
 
 
 def whole_number(value: Any, name: str, low: int, high: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
+    if not (is_integer(value) and low <= value <= high):
         raise Error(f"{name} must be an integer between {low} and {high}")
     return int(value)
 

@@ -10,27 +10,22 @@ from phe.encoding import Encoding, size_class
 from phe.errors import Error, KeyMismatchError, UnsupportedOperationError, require
 from phe.plain import Plain, Shape, read_plain
 from phe.schemes.base import Cell, Operation, Scheme
+from phe.shapes import broadcast
+from phe.tasks import Key
 from phe.work import in_chunks
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-    from phe.keys import PublicKey
-
-_new_tuple = tuple.__new__
-_ADDITION = Operation.ADDITION
+_KINDS: dict[str, type["Encrypted"]] = {}
 
 
 def wrap(
-    key: "PublicKey", encoding: Encoding, shape: Shape, cells: list[Cell], *, fresh: bool = False
+    key: Key, encoding: Encoding, shape: Shape, cells: list[Cell], *, fresh: bool = False
 ) -> Any:
     """Cells as the class that their shape and header call for."""
-    if not shape:
-        return Ciphertext(key, encoding, shape, cells, fresh)
-    from phe.array import EncryptedArray, PackedArray  # late: `import phe` spares numpy
-
-    kind = PackedArray if encoding.slot_bits else EncryptedArray
-    return kind(key, encoding, shape, cells, fresh)
+    kind = "number" if not shape else "packed" if encoding.slot_bits else "array"
+    return _KINDS[kind](key, encoding, shape, cells, fresh)
 
 
 class Encrypted:
@@ -42,8 +37,11 @@ class Encrypted:
     __array_ufunc__ = None
     __pandas_priority__ = 5000
 
+    def __init_subclass__(cls, kind: str) -> None:
+        _KINDS[kind] = cls
+
     def __init__(
-        self, key: "PublicKey", encoding: Encoding, shape: Shape, cells: list[Cell], fresh: bool
+        self, key: Key, encoding: Encoding, shape: Shape, cells: list[Cell], fresh: bool
     ) -> None:
         self.public_key = key
         self.encoding = encoding
@@ -135,10 +133,10 @@ class Encrypted:
             self._fresh = True
         return self.cells
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        from phe.serialize import dumps, loads
+    def __deepcopy__(self, memo: object = None) -> "Encrypted":
+        return self
 
-        return loads, (dumps(self), self.public_key)
+    __copy__ = __deepcopy__
 
     def __bool__(self) -> bool:
         raise Error("an encrypted value is neither true nor false until it is decrypted")
@@ -224,8 +222,6 @@ class Encrypted:
             return list(zip(self.cells, items, strict=True)), shape
         if not shape:
             return [(cell, items[0]) for cell in self.cells], self.shape
-        from phe.array import broadcast
-
         return broadcast(self.cells, self.shape, items, shape)
 
     def _combined(self, other: "Encrypted", encoding: Encoding) -> Any:
@@ -286,33 +282,3 @@ class Encrypted:
         key = self.public_key
         cells = in_chunks("multiplying", tasks.multiply, key, pairs, executor, chunk_items=1)
         return self._derive(encoding._replace(level=2), cells, shape)
-
-
-class Ciphertext(Encrypted):
-    """One encrypted number."""
-
-    __slots__ = ()
-
-    def __add__(self, other: Any) -> Any:
-        # The commonest case skips alignment, which would cost as much as the addition.
-        if type(other) is Ciphertext and other.public_key is self.public_key:
-            scale, bound, fractional, modular, _, _ = mine = self.encoding
-            theirs, scheme = other.encoding, self.public_key.mathematics
-            bound += theirs.bound
-            if (
-                scale == theirs.scale
-                and mine[2:] == theirs[2:] == (fractional, modular, 1, 0)
-                and bound <= scheme.capacity
-                and scheme.operation is _ADDITION
-            ):
-                encoding = _new_tuple(Encoding, (scale, bound, fractional, modular, 1, 0))
-                cell = tuple(map(scheme.group.mul, self.cells[0], other.cells[0]))
-                return Ciphertext(self.public_key, encoding, (), [cell], False)
-        return super().__add__(other)
-
-    @property
-    def value(self) -> Any:
-        """The bare integers, without the header, in the shapes of the paper's Table 4."""
-        from phe.compat import bare_value
-
-        return bare_value(self)

@@ -3,12 +3,14 @@
 import hashlib
 import math
 import warnings
+from fractions import Fraction
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from phe import packing, tasks
+from phe.ciphertext import Ciphertext
 from phe.encoding import Encoding, decode, encode, whole_number
-from phe.encrypted import Ciphertext, Encrypted, wrap
+from phe.encrypted import Encrypted, wrap
 from phe.errors import (
     Error,
     InsecureKeyWarning,
@@ -22,6 +24,7 @@ from phe.plain import MAX_VALUES, Plain, read_plain
 from phe.schemes import SCHEMES, scheme_name
 from phe.schemes.base import Fields, Request, Secret, SecretFields
 from phe.schemes.paillier import MAX_S
+from phe.shapes import to_ndarray
 from phe.work import in_chunks
 
 if TYPE_CHECKING:
@@ -178,10 +181,10 @@ class PublicKey(_Key):
     def __hash__(self) -> int:
         return hash(self.fingerprint)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        from phe.serialize import dumps, loads
+    def _recipe(self) -> tuple[Any, ...]:
+        return _rebuilt, (self.scheme, tuple(self.fields.items()))
 
-        return loads, (dumps(self),)
+    __reduce__ = _recipe
 
 
 class PrivateKey(_Key, Secret):
@@ -220,14 +223,21 @@ class PrivateKey(_Key, Secret):
         elif encoding.slot_bits:
             messages = [packing.read_sum(scheme, messages[0], encoding)]
         values = decode(scheme, messages, encoding, exact=exact)
-        if not shape:
-            return values[0]
-        from phe.array import to_ndarray
-
-        return to_ndarray(values, shape, exact=exact, fractional=encoding.fractional)
+        kind = Fraction if exact else float if encoding.fractional else int
+        return to_ndarray(values, shape, kind) if shape else values[0]
 
     def precompute(self, count: int, *, bound: int) -> None:
         """Build now the tables that `count` decryptions of integers up to `bound` would repay."""
         self.trapdoor.expect(
             whole_number(count, "count", 0, MAX_VALUES), whole_number(bound, "bound", 1, 1 << 64)
         )
+
+    def _recipe(self) -> tuple[Any, ...]:
+        """For the workers of an executor that the owner has passed to `decrypt`."""
+        build, public = self.public_key._recipe()
+        return build, (*public, tuple(self.fields.items()))
+
+
+def _rebuilt(scheme: str, public: Any, private: Any = None) -> PublicKey | PrivateKey:
+    key = PublicKey(scheme, dict(public))
+    return key if private is None else PrivateKey(key, dict(private), trusted=True)

@@ -64,6 +64,10 @@ def _shared_denominator(denominators: set[int]) -> int:
     return shared
 
 
+def is_integer(value: Any) -> bool:
+    return isinstance(value, numbers.Integral) and not isinstance(value, bool)
+
+
 def describe_position(index: int, shape: Shape) -> str:
     if not shape:
         return "the value"

@@ -1,5 +1,6 @@
 """Keys, ciphertexts and arrays as versioned JSON text. docs/file-format.md has the layout."""
 
+import copyreg
 import hashlib
 import json
 import math
@@ -10,6 +11,8 @@ from typing import Any
 
 from gmpy2 import mpz
 
+from phe.array import EncryptedArray, PackedArray
+from phe.ciphertext import Ciphertext
 from phe.encoding import MAX_SCALE_BITS, Encoding
 from phe.encrypted import Encrypted, wrap
 from phe.errors import Error, KeyMismatchError, require
@@ -18,6 +21,7 @@ from phe.packing import slots_per_cell
 from phe.plain import MAX_VALUES, Shape
 from phe.schemes import SCHEMES
 from phe.schemes.base import Cell, Fields, Operation
+from phe.tasks import Key
 from phe.work import in_chunks
 
 VERSION = 1
@@ -29,6 +33,7 @@ _HEX = re.compile("[0-9a-f]+")
 
 def dumps(item: PublicKey | PrivateKey | Encrypted) -> str:
     """The text of a key, ciphertext or array. A private key's text is the secret itself."""
+    key: Key
     body: dict[str, Any]
     if isinstance(item, PublicKey):
         key, body = item, {"kind": "public-key", "public": _hex_fields(item.fields)}
@@ -36,7 +41,7 @@ def dumps(item: PublicKey | PrivateKey | Encrypted) -> str:
         key = item.public_key
         body = {
             "kind": "private-key",
-            "public": _hex_fields(key.fields),
+            "public": _hex_fields(item.public_key.fields),
             "private": _hex_fields(item.fields),
         }
     elif isinstance(item, Encrypted):
@@ -229,3 +234,12 @@ def _read_cells(
         tuple(map(element, range(start, start + cell_bytes, group.element_bytes)))
         for start in starts
     ]
+
+
+def _pickled(item: Encrypted) -> tuple[Any, ...]:
+    """A pickle leaves the process too, so it shows no more than a file."""
+    return loads, (dumps(item), item.public_key)
+
+
+for _kind in (Ciphertext, EncryptedArray, PackedArray):
+    copyreg.pickle(_kind, _pickled)

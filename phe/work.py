@@ -33,16 +33,12 @@ class _Shipment:
         self.key = key
 
     def __reduce__(self) -> tuple[Any, ...]:
-        from phe.serialize import dumps
-
-        return _receive, (dumps(self.key),)
+        return _receive, self.key._recipe()
 
 
 @lru_cache(maxsize=2)
-def _receive(text: str) -> _Shipment:
-    from phe.serialize import loads
-
-    return _Shipment(loads(text))
+def _receive(build: Callable[..., Any], arguments: tuple[Any, ...]) -> _Shipment:
+    return _Shipment(build(*arguments))
 
 
 def _run(task: Callable[..., list[Any]], shipment: _Shipment, *arguments: Any) -> list[Any]:

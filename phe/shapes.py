@@ -1,0 +1,59 @@
+"""Where each value of an array lies, by numpy's rules.
+
+numpy is imported on first use: it takes longer to import than all of `phe`.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from phe.errors import Error, PositionError, require
+from phe.plain import MAX_VALUES, TOO_MANY_VALUES, Shape, is_integer
+
+Positions = Any  # an ndarray of places in a row-major list
+
+
+def positions(shape: Shape) -> Positions:
+    import numpy as np
+
+    return np.arange(math.prod(shape)).reshape(shape)
+
+
+def take(items: Sequence[Any], places: Positions) -> list[Any]:
+    return [items[place] for place in places.ravel().tolist()]
+
+
+def selected(shape: Shape, index: Any) -> Positions:
+    whole = index if isinstance(index, tuple) else (index,)
+    try:
+        if len(whole) > len(shape) or not all(map(is_integer, whole)):
+            return positions(shape)[index]
+        # Without all positions, so that a loop over rows stays linear.
+        row, row_shape = 0, shape[len(whole) :]
+        for length, at in zip(shape, whole, strict=False):
+            row = row * length + range(length)[at]
+        return positions(row_shape) + row * math.prod(row_shape)
+    except (IndexError, TypeError) as error:
+        raise PositionError(f"bad index for shape {shape}: {error}") from None
+
+
+def broadcast(
+    first: Sequence[Any], first_shape: Shape, second: Sequence[Any], second_shape: Shape
+) -> tuple[list[tuple[Any, Any]], Shape]:
+    import numpy as np
+
+    try:
+        left, right = np.broadcast_arrays(positions(first_shape), positions(second_shape))
+    except ValueError:
+        raise Error(f"shapes {first_shape} and {second_shape} do not broadcast") from None
+    require(left.size <= MAX_VALUES, TOO_MANY_VALUES)
+    return list(zip(take(first, left), take(second, right), strict=True)), left.shape
+
+
+def to_ndarray(values: list[Any], shape: Shape, kind: type) -> Any:
+    """Values of one Python type, in numpy's own where that loses nothing."""
+    import numpy as np
+
+    small = kind is int and all(-(2**63) <= value < 2**63 for value in values)
+    dtype = np.int64 if small else np.float64 if kind is float else object
+    return np.array(values, dtype=dtype).reshape(shape)
