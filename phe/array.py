@@ -159,9 +159,8 @@ class PackedArray(EncryptedArray, kind="packed"):
     def sum(self, axis: int | None = None, dtype: None = None, out: None = None) -> Any:
         if self._lanes(axis, dtype, out)[1]:
             raise _cannot("be summed along one axis")
-        encoding, scheme = self._scaled_header(1, self.size, False), self.scheme
-        mask = scheme.embed(packing.sum_mask(scheme, encoding), 1)
-        return self._derive(encoding, [self._product([*self.cells, mask])], ())
+        encoding = self._scaled_header(1, self.size, False)
+        return self._derive(encoding, [self._product(self.cells)], ())
 
     def _embedded(self, plain: Plain) -> Any:
         encoding, messages = self._plain_header(plain)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from phe import tasks
+from phe import packing, tasks
 from phe.encoding import Encoding, size_class
 from phe.errors import Error, KeyMismatchError, UnsupportedOperationError, require
 from phe.plain import Plain, Shape, read_plain
@@ -122,8 +122,13 @@ class Encrypted:
 
     def rerandomize(self, *, executor: "Executor | None" = None) -> Any:
         """A new ciphertext of the same value, which cannot be linked to this one."""
+        scheme, cells = self.scheme, self.cells
+        if self.encoding.slot_bits and not self.shape:
+            # Masked last: a mask that had been multiplied would show the factor to a gcd.
+            mask = scheme.embed(packing.sum_mask(scheme, self.encoding), 1)
+            cells = [scheme.combine(cells[0], mask)]
         task = partial(tasks.rerandomize, level=self.encoding.level)
-        cells = in_chunks("re-randomising", task, self.public_key, self.cells, executor)
+        cells = in_chunks("re-randomising", task, self.public_key, cells, executor)
         return wrap(self.public_key, self.encoding, self.shape, cells, fresh=True)
 
     def exported_cells(self) -> list[Cell]:

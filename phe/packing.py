@@ -11,6 +11,8 @@ from phe.schemes.base import Operation, Scheme
 
 # Room to sum a million values and multiply by a number of eight digits.
 DEFAULT_HEADROOM_BITS = 48
+# Each export adds a mask, so one takes 2^-32 of the room: a running total never runs out.
+_MASK_BITS = MARGIN_BITS - 32
 
 
 def slots_per_cell(scheme: Scheme, slot_bits: int) -> int:
@@ -48,8 +50,8 @@ def unpack(scheme: Scheme, joined: list[int], slot_bits: int, count: int) -> lis
 # modulus leaves the sum alone and hides everything else.
 def sum_mask(scheme: Scheme, total: Encoding) -> int:
     width = total.slot_bits
-    quotient_limit = total.bound << width * (slots_per_cell(scheme, width) - 2)
-    return secrets.randbelow((quotient_limit << MARGIN_BITS) + 1) * ((1 << width) - 1)
+    limit = total.bound << width * (slots_per_cell(scheme, width) - 2) + _MASK_BITS
+    return (secrets.randbelow(2 * limit + 1) - limit) * ((1 << width) - 1)
 
 
 def read_sum(scheme: Scheme, plaintext: int, total: Encoding) -> int:

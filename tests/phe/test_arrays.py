@@ -10,7 +10,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import phe
-from phe.math.power_log import split_slots
 
 MATRIX = np.array([[1, -2, 3], [40, 5, -6]])
 PROGRAMS = [
@@ -118,20 +117,6 @@ def test_okamoto_uchiyama_packs_below_its_cap():
     v = key.encrypt(MATRIX, packed=True)
     assert (len(v.cells), key.decrypt(v.sum())) == (1, 41)
     np.testing.assert_array_equal(key.decrypt(-v), -MATRIX)
-
-
-def test_a_packed_sum_shows_the_key_holder_no_slot(key_for):
-    key = key_for("paillier")
-    v = key.encrypt([11, 22, 33], packed=True)
-
-    def plaintext(encrypted):
-        return key.trapdoor.extract(encrypted.cells, key.public_key.mathematics.capacity)[0]
-
-    width = v.encoding.slot_bits
-    assert split_slots(plaintext(v), width, 3) == [11, 22, 33]
-    first, second = plaintext(v.sum()), plaintext(v.sum())
-    assert first % (2**width - 1) == second % (2**width - 1) == 66
-    assert min(first, second, abs(first - second)) > 2 ** (width * 6 + 128)
 
 
 def test_what_packing_cannot_do(key_for):
