@@ -6,12 +6,14 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from phe import packing, tasks
-from phe.encoding import Encoding, size_class, whole_number
+from phe.encoding import whole_number
 from phe.encrypted import Encrypted
-from phe.errors import CapacityError, UnsupportedOperationError, require
-from phe.plain import MAX_VALUES, TOO_MANY_VALUES, Plain, Shape, read_plain
+from phe.errors import UnsupportedOperationError, require
+from phe.header import Encoding
+from phe.origin import Origin, plain_origin
+from phe.plain import MAX_VALUES, TOO_MANY_VALUES, Integers, Plain, read_plain
 from phe.schemes.base import Cell, Operation
-from phe.shapes import Positions, broadcast, positions, selected, take
+from phe.shapes import Positions, broadcast, positions, selected, take, to_ndarray
 from phe.work import in_chunks
 
 if TYPE_CHECKING:
@@ -36,7 +38,8 @@ class EncryptedArray(Encrypted, kind="array"):
 
     @property
     def T(self) -> Any:  # noqa: N802
-        return self._select(positions(self.shape).T)
+        origin = self.origin._replace(labels=self.origin.labels[::-1])
+        return self._select(positions(self.shape).T, origin)
 
     def __len__(self) -> int:
         return self.shape[0]
@@ -45,58 +48,64 @@ class EncryptedArray(Encrypted, kind="array"):
         return (self[row] for row in range(len(self)))
 
     def __getitem__(self, index: Any) -> Any:
-        return self._select(selected(self.shape, index))
+        places = selected(self.shape, index)
+        origin = self.origin.indexed(index, places.shape, self.public_key.mathematics)
+        return self._select(places, origin)
 
-    def _select(self, places: Positions) -> Any:
+    def __array__(self, dtype: None = None, copy: None = None) -> Any:
+        # pandas takes this way for `weights @ encrypted`, and would then ignore both sides' labels.
+        require(
+            not self.origin.labels,
+            "this would drop the array's pandas labels; write `encrypted @ weights` with the "
+            "encrypted side first, or encrypt values.to_numpy()",
+        )
+        numbers = [self._select(place, self.origin) for place in positions(self.shape).flat]
+        return to_ndarray(numbers, self.shape, object)
+
+    def _select(self, places: Positions, origin: Origin) -> Any:
         require(places.ndim <= 2, "arrays have one or two dimensions")
-        return self._derive(self.encoding, take(self.cells, places), places.shape)
+        return self._derive(self.encoding, take(self.cells, places), places.shape, origin)
 
     def sum(self, axis: int | None = None, dtype: None = None, out: None = None) -> Any:
         self._need(Operation.ADDITION)
-        lanes, shape = self._lanes(axis, dtype, out)
-        return self._reduced(lanes, shape, self._scaled_header(1, lanes.shape[1], False))
+        lanes = self._lanes(axis, dtype, out)
+        return self._reduced(lanes, axis, self.encoding.summed(lanes.shape[-1], self.scheme))
 
     def mean(self, axis: int | None = None, dtype: None = None, out: None = None) -> Any:
         total = self.sum(axis, dtype, out)
         count = self.size if axis is None else self.shape[axis]
         require(count, "an empty array has no mean")
-        return total / count
+        # The sum's bound shows the count already, so it need not be hidden as a divisor is.
+        encoding = total.encoding.scaled(Integers([1], scale=count), fractional=True)
+        return total._derive(encoding.checked(self.scheme), total.cells)
 
     def prod(self, axis: int | None = None, dtype: None = None, out: None = None) -> Any:
         self._need(Operation.MULTIPLICATION)
-        lanes, shape = self._lanes(axis, dtype, out)
-        count, old = lanes.shape[1], self.encoding
-        if (max(old.bound, old.scale).bit_length() - 1) * count > 8 * self.scheme.bits:
-            raise CapacityError(
-                f"a product of {count} values cannot fit the key; encrypt with a smaller bound= "
-                "or fewer decimals="
-            )
-        encoding = old._replace(scale=old.scale**count, bound=old.bound**count)
-        return self._reduced(lanes, shape, encoding.checked(self.scheme))
+        lanes = self._lanes(axis, dtype, out)
+        return self._reduced(lanes, axis, self.encoding.multiplied(lanes.shape[-1], self.scheme))
 
     def xor(self, axis: int | None = None) -> Any:
         self._need(Operation.XOR)
         full_width = (1 << self.scheme.parts(self.encoding.bound)) - 1
-        return self._reduced(*self._lanes(axis), self.encoding._replace(bound=full_width))
+        return self._reduced(self._lanes(axis), axis, self.encoding._replace(bound=full_width))
 
-    def _lanes(
-        self, axis: int | None, dtype: None = None, out: None = None
-    ) -> tuple[Positions, Shape]:
-        """One row of positions for each result, and the shape of the results."""
+    def _lanes(self, axis: int | None, dtype: None = None, out: None = None) -> Positions:
+        """The positions that make each result lie along the last axis."""
         require(dtype is None and out is None, "dtype= and out= are not supported")
-        if axis is not None:
-            whole_number(axis, "axis", -self.ndim, self.ndim - 1)
-        if axis is None or self.ndim == 1:
-            return positions((1, self.size)), ()
-        lanes = positions(self.shape).swapaxes(axis, -1)
-        return lanes, lanes.shape[:1]
+        if axis is None:
+            return positions((self.size,))
+        axis = whole_number(axis, "axis", -self.ndim, self.ndim - 1)
+        return positions(self.shape).swapaxes(axis, -1)
 
     def _product(self, cells: Sequence[Cell]) -> Cell:
         group, parts = self.scheme.group, self.scheme.parts(self.encoding.bound)
         return tuple(group.product(cell[part] for cell in cells) for part in range(parts))
 
-    def _reduced(self, lanes: Positions, shape: Shape, encoding: Encoding) -> Any:
-        return self._derive(encoding, [self._product(take(self.cells, at)) for at in lanes], shape)
+    def _reduced(self, lanes: Positions, axis: int | None, encoding: Encoding) -> Any:
+        shape, labels = lanes.shape[:-1], list(self.origin.axes(self.ndim))
+        del labels[slice(None) if axis is None else axis]
+        cells = [self._product(take(self.cells, at)) for at in (lanes if shape else [lanes])]
+        return self._derive(encoding, cells, shape, self.origin.labelled(tuple(labels), shape))
 
     def __matmul__(self, weights: Any) -> Any:
         return self.dot(weights)
@@ -104,7 +113,8 @@ class EncryptedArray(Encrypted, kind="array"):
     def __rmatmul__(self, weights: Any) -> Any:
         plain = read_plain(weights)
         order = positions(plain.shape).T
-        product = self.T._weighted(Plain(take(plain.ratios, order), order.shape), None)
+        transposed = Plain(take(plain.ratios, order), order.shape, plain.labels[::-1])
+        product = self.T._weighted(transposed, None)
         return product.T if product.shape else product
 
     def dot(self, weights: Any, *, executor: "Executor | None" = None) -> Any:
@@ -126,9 +136,11 @@ class EncryptedArray(Encrypted, kind="array"):
             f"{weights.shape}",
         )
         require(math.prod(shape) <= MAX_VALUES, TOO_MANY_VALUES)
-        scale = weights.common_scale()
-        factors = weights.scaled(scale)
-        encoding = self._scaled_header(scale, size_class(factors) * length, weights.fractional)
+        integers, axes = weights.as_integers(), plain_origin(weights).axes(len(weights.shape))
+        factors = integers.values
+        encoding = self.encoding.scaled(integers, weights.fractional).summed(length, self.scheme)
+        origin = self._with(Origin(labels=axes[:1]))
+        origin = origin.labelled(origin.axes(self.ndim)[:-1] + axes[1:], shape)
 
         starts = range(0, max(1, length), _TERMS_PER_PIECE)
         height, width = math.prod(self.shape[:-1]), math.prod(weights.shape[1:])
@@ -144,7 +156,7 @@ class EncryptedArray(Encrypted, kind="array"):
             self._product(pieces[at : at + len(starts)])
             for at in range(0, len(pieces), len(starts))
         ]
-        return self._derive(encoding, cells, shape)
+        return self._derive(encoding, cells, shape, origin)
 
 
 def _cut(items: list[Any], starts: range) -> list[list[Any]]:
@@ -157,10 +169,10 @@ class PackedArray(EncryptedArray, kind="packed"):
     __slots__ = ()
 
     def sum(self, axis: int | None = None, dtype: None = None, out: None = None) -> Any:
-        if self._lanes(axis, dtype, out)[1]:
+        if self._lanes(axis, dtype, out).ndim > 1:
             raise _cannot("be summed along one axis")
-        encoding = self._scaled_header(1, self.size, False)
-        return self._derive(encoding, [self._product(self.cells)], ())
+        encoding = self.encoding.summed(self.size, self.scheme)
+        return self._derive(encoding, [self._product(self.cells)], (), self.origin.labelled((), ()))
 
     def _embedded(self, plain: Plain) -> Any:
         encoding, messages = self._plain_header(plain)
@@ -168,9 +180,10 @@ class PackedArray(EncryptedArray, kind="packed"):
         if shape != self.shape:
             raise _cannot("grow by broadcasting")
         joined = packing.pack(self.scheme, [message for _, message in pairs], encoding.slot_bits)
-        return self._derive(encoding, [self.scheme.embed(plaintext, 1) for plaintext in joined])
+        cells = [self.scheme.embed(plaintext, 1) for plaintext in joined]
+        return self._derive(encoding, cells, shape, plain_origin(plain))
 
-    def _select(self, places: Positions) -> Any:
+    def _select(self, places: Positions, origin: Origin) -> Any:
         raise _cannot("be indexed, transposed or weighted")
 
     def _weighted(self, weights: Plain, executor: "Executor | None") -> Any:

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from phe.encoding import Encoding
 from phe.encrypted import Encrypted
 from phe.errors import require
+from phe.header import Encoding
 from phe.schemes.base import Operation
 
 _new_tuple = tuple.__new__
@@ -19,18 +19,19 @@ class Ciphertext(Encrypted, kind="number"):
     def __add__(self, other: Any) -> Any:
         # The commonest case skips alignment, which would cost as much as the addition.
         if type(other) is Ciphertext and other.public_key is self.public_key:
-            scale, bound, fractional, modular, _, _ = mine = self.encoding
-            theirs, scheme = other.encoding, self.public_key.mathematics
-            bound += theirs.bound
+            mine, theirs, origin = self.encoding, other.encoding, self.origin
+            scheme, bound, rest = self.public_key.mathematics, mine[1] + theirs[1], mine[2:]
             if (
-                scale == theirs.scale
-                and mine[2:] == theirs[2:] == (fractional, modular, 1, 0)
+                mine[0] == theirs[0]
+                and rest == theirs[2:]
+                and rest[2:6] == (1, 0, 0, False)  # first level, not packed, no hidden divisor
+                and origin == other.origin
                 and bound <= scheme.capacity
                 and scheme.operation is _ADDITION
             ):
-                encoding = _new_tuple(Encoding, (scale, bound, fractional, modular, 1, 0))
+                encoding = _new_tuple(Encoding, (mine[0], bound) + rest)  # noqa: RUF005 (quicker)
                 cell = tuple(map(scheme.group.mul, self.cells[0], other.cells[0]))
-                return Ciphertext(self.public_key, encoding, (), [cell], False)
+                return Ciphertext(self.public_key, encoding, (), [cell], origin, False)
         return super().__add__(other)
 
     @property
@@ -38,15 +39,18 @@ class Ciphertext(Encrypted, kind="number"):
         """The bare integers, without the header, in the shapes of the paper's Table 4."""
         encoding = self.encoding
         require(
-            encoding.scale == 1,
-            "a bare .value would drop this ciphertext's decimal scale; send phe.dumps(c) instead",
+            encoding.scale == encoding.divisor == 1
+            and not (encoding.denominator_bits or encoding.sealed_divisor),
+            "a bare .value would drop this ciphertext's decimal scale; send phe.dumps(c) instead, "
+            "or encrypt with decimals=0",
         )
         require(
-            encoding.level == 1 and not encoding.slot_bits and not encoding.modular,
+            encoding.level == 1
+            and not (encoding.slot_bits or encoding.modular or self.origin.mismatch),
             "a bare .value would drop this ciphertext's header; send phe.dumps(c) instead",
         )
         group = self.scheme.group
-        elements = [tuple(map(int, group.to_integers(part))) for part in self.exported_cells()[0]]
+        elements = [tuple(map(int, group.to_integers(part))) for part in self.fresh_cells()[0]]
         bare = [element if len(element) > 1 else element[0] for element in elements]
         if self.scheme.operation is Operation.XOR:
             return bare

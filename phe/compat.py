@@ -6,13 +6,14 @@ from typing import Any
 
 from gmpy2 import is_square, isqrt, mpz
 
-from phe.encoding import Encoding
 from phe.encrypted import Encrypted, wrap
 from phe.errors import Error, require
 from phe.files import read_bytes, write_text
+from phe.header import Encoding
 from phe.keys import PrivateKey, PublicKey, checked_keys, generate_key
 from phe.math.discrete_log import WINDOW_BITS
 from phe.math.strength import MODULUS_BITS
+from phe.origin import FOREIGN
 from phe.plain import read_plain
 from phe.schemes import SCHEMES, scheme_name
 from phe.schemes.base import Fields, Operation, SecretFields
@@ -89,7 +90,7 @@ class LightPHE:
         )
         cell = tuple(map(scheme.group.from_integers, integers))
         encoding = Encoding(1, bound, False).checked(scheme)
-        return wrap(self.public_key, encoding, (), [cell], fresh=True)
+        return wrap(self.public_key, encoding, (), [cell], FOREIGN, fresh=True)
 
     def export_keys(self, target_file: str, public: bool = False, overwrite: bool = False) -> None:
         keys = _write_keys(self.public_key if public else self.key)

@@ -2,58 +2,22 @@
 
 import math
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any
 
 from phe.errors import CapacityError, Error, require
+from phe.header import Encoding
 from phe.math.discrete_log import WINDOW_BITS
+from phe.math.primes import as_fraction
 from phe.plain import MAX_DIGITS, Plain, describe_position, is_integer, read_plain
 from phe.schemes.base import Operation, Scheme
 
 DEFAULT_MAGNITUDE_BITS = 64
 DEFAULT_SEARCH_BITS = 32
 DEFAULT_DECIMALS = 18
-MAX_SCALE_BITS = 4 * MAX_DIGITS
+_DEFAULT_SCALE = 10**DEFAULT_DECIMALS
 # Rounding that nobody asked for stays within one part in this many of a call's largest value.
 _UNASKED_ROUNDING_PARTS = 10**6
-
-
-class Encoding(NamedTuple):
-    """A ciphertext's public header: its value is an integer of at most `bound`, over `scale`.
-
-    It follows from the declaration and the computation, never from the data.
-    """
-
-    scale: int
-    bound: int
-    fractional: bool
-    modular: bool = False  # wraps at the plaintext modulus; `bound` is then 0
-    level: int = 1
-    slot_bits: int = 0  # the slot width of a packed array, or of its sum
-
-    def capacity(self, scheme: Scheme) -> int:
-        return (1 << (self.slot_bits - 1)) - 1 if self.slot_bits else scheme.capacity
-
-    def checked(self, scheme: Scheme) -> "Encoding":
-        """This header, provided that nothing under it can wrap."""
-        if self.modular:
-            require(not self.fractional, "modular arithmetic takes only integers")
-            return self._replace(bound=0)
-        if self.bound > self.capacity(scheme):
-            room = "slot" if self.slot_bits else "key"
-            other = "a larger headroom_bits=" if self.slot_bits else "use a larger key"
-            raise CapacityError(
-                f"the result could need {self.bound.bit_length()} bits, more than the {room}'s "
-                f"{self.capacity(scheme).bit_length()}; encrypt with a smaller bound= or fewer "
-                f"decimals=, or {other}"
-            )
-        if self.scale.bit_length() > MAX_SCALE_BITS:
-            raise CapacityError(f"the result's denominator would pass {MAX_SCALE_BITS:,} bits")
-        return self
-
-
-def size_class(integers: list[int]) -> int:
-    """The next power of two: all that a header says about public operands."""
-    return 1 << (max(1, max(map(abs, integers), default=1)) - 1).bit_length()
+_DAMAGED = "the result lies outside its bound; the ciphertext is damaged"
 
 
 def whole_number(value: Any, name: str, low: int, high: int) -> int:
@@ -67,13 +31,22 @@ def encode(
 ) -> tuple[Encoding, list[int]]:
     """The header for `encrypt`'s arguments and the values' types, and the integers to encrypt."""
     fractional, declared = plain.fractional, decimals is not None
+    takes_decimals = not scheme.searches and scheme.operation is not Operation.XOR
+    if not declared and not plain.shape and takes_decimals:
+        limit = _limit(scheme, bound, 1)
+        if has_room(math.ceil(limit) * _DEFAULT_SCALE, scheme.capacity):
+            # One header for 52000 and 52000.5. The integer takes on its decimals when it leaves.
+            scale, padding = (_DEFAULT_SCALE, 1) if fractional else (1, _DEFAULT_SCALE)
+            encoding = Encoding(
+                scale, math.ceil(limit) * scale, False, padding=padding, from_float=fractional
+            )
+            return encoding, _messages(scheme, plain, scale, limit * scale, declared)
+
     if decimals is None:
-        exact_only = scheme.searches or scheme.operation is Operation.XOR
-        decimals = DEFAULT_DECIMALS if fractional and not exact_only else 0
+        decimals = DEFAULT_DECIMALS if fractional and takes_decimals else 0
     scale = 10 ** whole_number(decimals, "decimals", 0, MAX_DIGITS)
     if scheme.operation is Operation.XOR:
         require(scale == 1 and not fractional, f"{scheme.title} encrypts only integers")
-
     limit = _limit(scheme, bound, scale)
     if scheme.searches and limit > 1 << WINDOW_BITS:
         raise CapacityError(
@@ -82,6 +55,11 @@ def encode(
         )
     encoding = Encoding(scale, math.ceil(limit), fractional or scale > 1).checked(scheme)
     return encoding, _messages(scheme, plain, scale, limit, declared)
+
+
+def has_room(bound: int, capacity: int) -> bool:
+    """Whether a quarter of the bits would stay free for arithmetic."""
+    return 4 * bound.bit_length() <= 3 * capacity.bit_length()
 
 
 def _limit(scheme: Scheme, bound: Any, scale: int) -> int | Fraction:
@@ -140,16 +118,29 @@ def _messages(
     return messages
 
 
-def decode(scheme: Scheme, messages: list[int], encoding: Encoding, *, exact: bool) -> list[Any]:
+def decode(
+    scheme: Scheme, messages: list[int], encoding: Encoding, *, exact: bool
+) -> tuple[list[Any], type]:
+    """The values, and the type that they all have."""
+    whole, modulus = encoding.scale * encoding.divisor, scheme.plaintext_modulus or 1
+    integers: list[Any] = list(map(int, messages))
     if encoding.modular:
-        messages = [message % (scheme.plaintext_modulus or 1) for message in messages]
-    elif any(abs(message) > encoding.bound for message in messages):
-        raise CapacityError("the result lies outside its bound; the ciphertext is damaged")
+        integers = [integer % modulus for integer in integers]
+    elif encoding.denominator_bits:
+        integers = [as_fraction(integer, modulus, encoding.bound) for integer in integers]
+        if any(each.denominator > 1 << encoding.denominator_bits for each in integers):
+            raise CapacityError(_DAMAGED)
+    elif any(abs(integer) > encoding.bound for integer in integers):
+        raise CapacityError(_DAMAGED)
     if exact:
-        return [Fraction(int(message), encoding.scale) for message in messages]
-    if not encoding.fractional:
-        return list(map(int, messages))
+        return [Fraction(integer, whole) for integer in integers], Fraction
+    if not (encoding.fractional or encoding.from_float):
+        if whole == 1:
+            return integers, int
+        # A file does not say whether a single value was an integer.
+        if not any(integer % whole for integer in integers):
+            return [integer // whole for integer in integers], int
     try:
-        return [int(message) / encoding.scale for message in messages]
+        return [float(integer / whole) for integer in integers], float
     except OverflowError:
         raise CapacityError("the result is too large for a float; pass exact=True") from None

@@ -6,9 +6,10 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from phe import packing, tasks
-from phe.encoding import Encoding, size_class
-from phe.errors import Error, KeyMismatchError, UnsupportedOperationError, require
-from phe.plain import Plain, Shape, read_plain
+from phe.errors import CapacityError, Error, KeyMismatchError, UnsupportedOperationError, require
+from phe.header import Encoding, size_bits, size_class
+from phe.origin import LOCAL, Origin, plain_origin
+from phe.plain import Integers, Plain, Shape, read_plain
 from phe.schemes.base import Cell, Operation, Scheme
 from phe.shapes import broadcast
 from phe.tasks import Key
@@ -21,17 +22,17 @@ _KINDS: dict[str, type["Encrypted"]] = {}
 
 
 def wrap(
-    key: Key, encoding: Encoding, shape: Shape, cells: list[Cell], *, fresh: bool = False
+    key: Key, encoding: Encoding, shape: Shape, cells: list[Cell], origin: Origin, *, fresh: bool
 ) -> Any:
     """Cells as the class that their shape and header call for."""
     kind = "number" if not shape else "packed" if encoding.slot_bits else "array"
-    return _KINDS[kind](key, encoding, shape, cells, fresh)
+    return _KINDS[kind](key, encoding, shape, cells, origin, fresh)
 
 
 class Encrypted:
     """Encrypted numbers under one header. Operations return new objects."""
 
-    __slots__ = ("_fresh", "cells", "encoding", "public_key", "shape")
+    __slots__ = ("cells", "encoding", "exported", "fresh", "origin", "public_key", "shape")
 
     # numpy and pandas then leave `array * ciphertext` to us.
     __array_ufunc__ = None
@@ -41,13 +42,21 @@ class Encrypted:
         _KINDS[kind] = cls
 
     def __init__(
-        self, key: Key, encoding: Encoding, shape: Shape, cells: list[Cell], fresh: bool
+        self,
+        key: Key,
+        encoding: Encoding,
+        shape: Shape,
+        cells: list[Cell],
+        origin: Origin,
+        fresh: bool,
     ) -> None:
         self.public_key = key
         self.encoding = encoding
         self.shape = shape
         self.cells = cells
-        self._fresh = fresh  # its noise says nothing of how it was computed
+        self.origin = origin
+        self.fresh = fresh  # its noise says nothing of how it was computed
+        self.exported: Encrypted | None = None  # the twin that others see
 
     @property
     def scheme(self) -> Scheme:
@@ -56,12 +65,8 @@ class Encrypted:
     def __add__(self, other: Any) -> Any:
         self._need(Operation.ADDITION)
         first, second = self._levelled(self._operand(other))
-        scale = math.lcm(first.encoding.scale, second.encoding.scale)
-        bound = sum(
-            side.encoding.bound * (scale // side.encoding.scale) for side in (first, second)
-        )
-        encoding = first._joint(second, scale, bound)
-        return first._rescaled(scale)._combined(second._rescaled(scale), encoding)
+        encoding = first.encoding.plus(second.encoding).checked(first.scheme)
+        return first._rescaled(encoding)._combined(second._rescaled(encoding), encoding)
 
     def __radd__(self, other: Any) -> Any:
         return self + other
@@ -89,11 +94,7 @@ class Encrypted:
         if isinstance(other, Encrypted):
             return self._times_encrypted(self._operand(other), executor)
         self._need_scalars()
-        plain = read_plain(other)
-        scale = plain.common_scale()
-        factors = plain.scaled(scale)
-        encoding = self._scaled_header(scale, size_class(factors), plain.fractional)
-        return self._powered(factors, plain.shape, encoding, executor)
+        return self._times_plain(read_plain(other), executor)
 
     def __rmul__(self, other: Any) -> Any:
         return self * other
@@ -102,10 +103,7 @@ class Encrypted:
         if isinstance(other, Encrypted):
             return other.__rtruediv__(self)
         self._need_scalars()
-        plain = read_plain(other)
-        factors, scale = plain.reciprocals()
-        encoding = self._scaled_header(scale, size_class(factors), fractional=True)
-        return self._powered(factors, plain.shape, encoding)
+        return self._times_plain(read_plain(other).reciprocals(), None, dividing=True)
 
     def __rtruediv__(self, other: Any) -> Any:
         raise self.scheme.unsupported("division by a ciphertext")
@@ -114,7 +112,7 @@ class Encrypted:
         self._need(Operation.XOR)
         second = self._operand(other)
         parts = self.scheme.parts(max(self.encoding.bound, second.encoding.bound))
-        encoding = self._joint(second, 1, (1 << parts) - 1)
+        encoding = self.encoding._replace(bound=(1 << parts) - 1)
         return self._widened(parts)._combined(second._widened(parts), encoding)
 
     def __rxor__(self, other: Any) -> Any:
@@ -127,15 +125,15 @@ class Encrypted:
             # Masked last: a mask that had been multiplied would show the factor to a gcd.
             mask = scheme.embed(packing.sum_mask(scheme, self.encoding), 1)
             cells = [scheme.combine(cells[0], mask)]
-        task = partial(tasks.rerandomize, level=self.encoding.level)
+        level, parts = self.encoding.level, scheme.parts(self.encoding.bound)
+        task = partial(tasks.rerandomize, level=level, parts=parts, foreign=self.origin.foreign)
         cells = in_chunks("re-randomising", task, self.public_key, cells, executor)
-        return wrap(self.public_key, self.encoding, self.shape, cells, fresh=True)
+        return wrap(self.public_key, self.encoding, self.shape, cells, self.origin, fresh=True)
 
-    def exported_cells(self) -> list[Cell]:
+    def fresh_cells(self) -> list[Cell]:
         """The cells as others may see them: a derived ciphertext is re-randomised, once."""
-        if not self._fresh and self.scheme.randomised:
-            self.cells = self.rerandomize().cells
-            self._fresh = True
+        if not self.fresh and self.scheme.randomised:
+            self.cells, self.fresh = self.rerandomize().cells, True
         return self.cells
 
     def __deepcopy__(self, memo: object = None) -> "Encrypted":
@@ -169,8 +167,19 @@ class Encrypted:
             hint = "; encrypt the factor and multiply the ciphertexts" if multiplies else ""
             raise self.scheme.unsupported("scalar multiplication", hint)
 
-    def _derive(self, encoding: Encoding, cells: list[Cell], shape: Shape | None = None) -> Any:
-        return wrap(self.public_key, encoding, self.shape if shape is None else shape, cells)
+    def _derive(
+        self,
+        encoding: Encoding,
+        cells: list[Cell],
+        shape: Shape | None = None,
+        origin: Origin | None = None,
+    ) -> Any:
+        shape, origin = self.shape if shape is None else shape, origin or self.origin
+        origin = origin.labelled(origin.labels, shape)
+        return wrap(self.public_key, encoding, shape, cells, origin, fresh=False)
+
+    def _with(self, other: Origin) -> Origin:
+        return self.origin.joined(other, self.public_key.mathematics)
 
     def _operand(self, other: Any) -> "Encrypted":
         """The other side as something encrypted under the same key."""
@@ -185,41 +194,41 @@ class Encrypted:
             self.encoding.modular == other.encoding.modular,
             "cannot combine a modular ciphertext with a bounded one",
         )
+        widths = self.encoding.slot_bits, other.encoding.slot_bits
+        same_layout = self.shape == other.shape and widths[0] == widths[1]
+        sum_and_number = 0 in widths and self.shape == other.shape == ()
+        if any(widths) and not (same_layout or sum_and_number):
+            raise UnsupportedOperationError(
+                "packed data combines only with packed data of the same shape and slot width; "
+                "encrypt both with the same bound= and decimals=, or without packed=True"
+            )
         return other
 
     def _plain_header(self, plain: Plain) -> tuple[Encoding, list[int]]:
-        own_scale = plain.common_scale()
-        scale = math.lcm(self.encoding.scale, own_scale)
-        messages = plain.scaled(scale)
-        bound = size_class(plain.scaled(own_scale)) * (scale // own_scale)
+        """At this side's scale already, which spares a power of each cell."""
+        mine, (values, scale, divisor) = self.encoding, plain.as_integers()
+        bound = size_class(values)
         if self.scheme.operation is Operation.XOR:
-            whole = not plain.fractional and min(messages, default=0) >= 0
+            whole = not plain.fractional and min(values, default=0) >= 0
             require(whole, "exclusive or takes integers that are zero or positive")
-            bound = (1 << max(messages, default=0).bit_length()) - 1
-        header = self.encoding._replace(scale=scale, bound=bound, fractional=plain.fractional)
-        return header.checked(self.scheme), messages
+            bound = (1 << max(values, default=0).bit_length()) - 1
+        own = Encoding(scale, bound, plain.fractional, mine.modular, mine.level, divisor=divisor)
+        joint = own._replace(
+            scale=math.lcm(mine.scale, scale), divisor=math.lcm(mine.divisor, divisor)
+        )
+        factor = own.factor_to(joint)
+        joint = joint._replace(bound=bound * factor, slot_bits=mine.slot_bits)
+        return joint.checked(self.scheme), [value * factor for value in values]
 
     def _embedded(self, plain: Plain) -> "Encrypted":
+        if plain.shape and self.encoding.slot_bits:
+            raise UnsupportedOperationError(
+                "a packed sum combines only with one number; encrypt without packed=True"
+            )
         encoding, messages = self._plain_header(plain)
         scheme, parts = self.scheme, self.scheme.parts(encoding.bound)
         cells = [scheme.embed(message, parts) for message in messages]
-        return self._derive(encoding._replace(slot_bits=0), cells, plain.shape)
-
-    def _joint(self, other: "Encrypted", scale: int, bound: int) -> Encoding:
-        mine, theirs = self.encoding, other.encoding
-        slot_bits = max(mine.slot_bits, theirs.slot_bits)
-        if slot_bits:
-            same_layout = (self.shape, mine.slot_bits) == (other.shape, theirs.slot_bits)
-            one_unpacked = 0 in (mine.slot_bits, theirs.slot_bits)
-            sum_and_number = one_unpacked and self.shape == other.shape == ()
-            if not (same_layout or sum_and_number):
-                raise UnsupportedOperationError(
-                    "packed data combines only with packed data of the same shape and slot width; "
-                    "encrypt both with the same bound= and decimals=, or without packed=True"
-                )
-        fractional = mine.fractional or theirs.fractional
-        joint = Encoding(scale, bound, fractional, mine.modular, mine.level, slot_bits)
-        return joint.checked(self.scheme)
+        return self._derive(encoding, cells, plain.shape, plain_origin(plain))
 
     def _paired(self, items: Sequence[Any], shape: Shape) -> tuple[list[tuple[Cell, Any]], Shape]:
         """Each cell with its item, by numpy's broadcasting rules."""
@@ -230,55 +239,73 @@ class Encrypted:
         return broadcast(self.cells, self.shape, items, shape)
 
     def _combined(self, other: "Encrypted", encoding: Encoding) -> Any:
+        origin = self._with(other.origin)
         pairs, shape = self._paired(other.cells, other.shape)
         combine = self.scheme.combine
-        return self._derive(encoding, [combine(*pair) for pair in pairs], shape)
+        return self._derive(encoding, [combine(*pair) for pair in pairs], shape, origin)
 
-    def _powered(
-        self,
-        exponents: list[int],
-        shape: Shape,
-        encoding: Encoding,
-        executor: "Executor | None" = None,
+    def _times_plain(
+        self, plain: Plain, executor: "Executor | None", dividing: bool = False
     ) -> Any:
-        if shape and encoding.slot_bits:
+        scheme, origin = self.scheme, self._with(plain_origin(plain))
+        if plain.shape and self.encoding.slot_bits:
             raise UnsupportedOperationError(
                 "packed data is multiplied only by one number; encrypt without packed=True"
             )
+        try:
+            factors = plain.as_integers(dividing=dividing)
+            encoding = self.encoding.scaled(factors, plain.fractional).checked(scheme)
+        except CapacityError:
+            if not (plain.shape and scheme.divides):
+                raise
+            factors, encoding = self._over_own_denominators(plain)
+        return self.powered(factors.values, encoding, plain.shape, origin, executor)
+
+    def _over_own_denominators(self, plain: Plain) -> tuple[Integers, Encoding]:
+        """Where no common denominator fits, each factor is a fraction modulo the key's modulus."""
+        numerators, denominators = ([ratio[at] for ratio in plain.ratios] for at in (0, 1))
+        encoding = self.encoding.scaled(Integers(numerators), plain.fractional)
+        bits = encoding.denominator_bits + size_bits(denominators)
+        encoding = encoding._replace(denominator_bits=bits, denominators_vary=True)
+        modulus = self.scheme.plaintext_modulus or 1
+        inverses = (pow(denominator, -1, modulus) for denominator in denominators)
+        factors = (a * inverse % modulus for a, inverse in zip(numerators, inverses, strict=True))
+        return Integers(list(factors)), encoding.checked(self.scheme)
+
+    def powered(
+        self,
+        exponents: list[int],
+        encoding: Encoding,
+        shape: Shape = (),
+        origin: Origin | None = None,
+        executor: "Executor | None" = None,
+    ) -> Any:
+        """The cells raised to `exponents` of that `shape`, under a header of the caller's."""
         pairs, shape = self._paired(exponents, shape)
         task = partial(tasks.power, level=encoding.level)
         cells = in_chunks("scaling", task, self.public_key, pairs, executor)
-        return self._derive(encoding, cells, shape)
+        return self._derive(encoding, cells, shape, origin)
 
-    def _scaled_header(self, scale: int, growth: int, fractional: bool) -> Encoding:
-        old = self.encoding
-        return old._replace(
-            scale=old.scale * scale,
-            bound=old.bound * growth,
-            fractional=old.fractional or fractional,
-        ).checked(self.scheme)
-
-    def _rescaled(self, scale: int) -> "Encrypted":
-        factor = scale // self.encoding.scale
-        return self if factor == 1 else self._powered([factor], (), self.encoding)
+    def _rescaled(self, joint: Encoding) -> "Encrypted":
+        factor = self.encoding.factor_to(joint)
+        return self if factor == 1 else self.powered([factor], self.encoding)
 
     def _widened(self, parts: int) -> "Encrypted":
         padding = (self.scheme.group.identity,) * (parts - self.scheme.parts(self.encoding.bound))
-        cells = [cell + padding for cell in self.cells]
-        return Encrypted(self.public_key, self.encoding, self.shape, cells, fresh=False)
+        return self._derive(self.encoding, [cell + padding for cell in self.cells])
 
     def _levelled(self, other: "Encrypted") -> tuple["Encrypted", "Encrypted"]:
         """Lifts the side that has not been multiplied yet, by multiplying it by one."""
         if self.encoding.level == other.encoding.level:
             return self, other
         low, high = sorted((self, other), key=lambda side: side.encoding.level)
-        return low * low._derive(Encoding(1, 1, False), [low.scheme.embed(1, 1)], ()), high
+        return low * low._derive(Encoding(1, 1, False), [low.scheme.embed(1, 1)], (), LOCAL), high
 
     def _times_encrypted(self, other: "Encrypted", executor: "Executor | None") -> Any:
         scheme, mine, theirs = self.scheme, self.encoding, other.encoding
         if scheme.operation is not Operation.MULTIPLICATION and scheme.levels == 1:
             raise scheme.unsupported(Operation.MULTIPLICATION)
-        encoding = self._joint(other, mine.scale * theirs.scale, mine.bound * theirs.bound)
+        encoding = mine.times(theirs).checked(scheme)
         if scheme.operation is Operation.MULTIPLICATION:
             return self._combined(other, encoding)
         if mine.level + theirs.level > scheme.levels:
@@ -286,4 +313,4 @@ class Encrypted:
         pairs, shape = self._paired(other.cells, other.shape)
         key = self.public_key
         cells = in_chunks("multiplying", tasks.multiply, key, pairs, executor, chunk_items=1)
-        return self._derive(encoding._replace(level=2), cells, shape)
+        return self._derive(encoding._replace(level=2), cells, shape, self._with(other.origin))

@@ -50,9 +50,14 @@ def write_text(text: str, path: str | os.PathLike[str], *, secret: bool, overwri
         raise Error(f"cannot save to {path}: {error.strerror}") from error
 
 
-def load(path: str | os.PathLike[str], key: PublicKey | PrivateKey | None = None) -> Any:
-    """What `save` wrote. A ciphertext or array needs its key."""
-    return loads(read_bytes(path), key)
+def load(
+    path: str | os.PathLike[str],
+    key: PublicKey | PrivateKey | None = None,
+    *,
+    like: Encrypted | None = None,
+) -> Any:
+    """What `save` wrote. A ciphertext or array needs its key. `like` is as for `loads`."""
+    return loads(read_bytes(path), key, like=like)
 
 
 def read_bytes(path: str | os.PathLike[str]) -> bytes:

@@ -3,13 +3,12 @@
 import hashlib
 import math
 import warnings
-from fractions import Fraction
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from phe import packing, tasks
 from phe.ciphertext import Ciphertext
-from phe.encoding import Encoding, decode, encode, whole_number
+from phe.encoding import decode, encode, whole_number
 from phe.encrypted import Encrypted, wrap
 from phe.errors import (
     Error,
@@ -18,8 +17,10 @@ from phe.errors import (
     UnsupportedOperationError,
     require,
 )
+from phe.header import Encoding
 from phe.math.curves import Curve
 from phe.math.strength import LOWEST_SAFE_SECURITY, MAX_MODULUS_BITS, MODULUS_BITS
+from phe.origin import LOCAL, plain_origin
 from phe.plain import MAX_VALUES, Plain, read_plain
 from phe.schemes import SCHEMES, scheme_name
 from phe.schemes.base import Fields, Request, Secret, SecretFields
@@ -157,16 +158,16 @@ class PublicKey(_Key):
             messages = packing.pack(scheme, messages, encoding.slot_bits)
         parts = scheme.parts(encoding.bound)
         if not plain.shape:
-            return Ciphertext(self, encoding, (), [scheme.encrypt(messages[0], parts)], fresh=True)
+            return Ciphertext(self, encoding, (), [scheme.encrypt(messages[0], parts)], LOCAL, True)
         task = partial(tasks.encrypt, parts=parts)
         cells = in_chunks("encrypting", task, self, messages, executor)
-        return wrap(self, encoding, plain.shape, cells, fresh=True)
+        return wrap(self, encoding, plain.shape, cells, plain_origin(plain), fresh=True)
 
     def _modular(self, plain: Plain) -> tuple[Encoding, list[int]]:
         if self.plaintext_modulus is None:
             raise UnsupportedOperationError(f"{self.scheme} has no public plaintext modulus")
         encoding = Encoding(1, 0, plain.fractional, modular=True).checked(self.mathematics)
-        return encoding, [value % self.plaintext_modulus for value in plain.scaled(1)]
+        return encoding, [value % self.plaintext_modulus for value in plain.as_integers().values]
 
     def precompute(self, count: int) -> None:
         """Build now the tables that `count` encryptions would repay, instead of along the way."""
@@ -215,15 +216,20 @@ class PrivateKey(_Key, Secret):
                 f"and this is key {self.fingerprint[:8]}"
             )
         scheme, encoding, shape = self.public_key.mathematics, encrypted.encoding, encrypted.shape
-        bound = scheme.capacity if encoding.modular or encoding.slot_bits else encoding.bound
+        encrypted.origin.check_labels(scheme, self.trapdoor)
+        if sealed := encrypted.origin.divisor:
+            (divisor,) = self.trapdoor.extract([sealed], scheme.capacity)
+            require(0 < divisor <= scheme.capacity, "the ciphertext's divisor is damaged")
+            encoding = encoding._replace(divisor=int(divisor))
+        fills_key = encoding.modular or encoding.slot_bits or encoding.denominator_bits
+        bound = scheme.capacity if fills_key else encoding.bound
         task = partial(tasks.extract, level=encoding.level, bound=bound)
         messages = in_chunks("decrypting", task, self, encrypted.cells, executor, chunk_items=512)
         if encoding.slot_bits and shape:
             messages = packing.unpack(scheme, messages, encoding.slot_bits, math.prod(shape))
         elif encoding.slot_bits:
             messages = [packing.read_sum(scheme, messages[0], encoding)]
-        values = decode(scheme, messages, encoding, exact=exact)
-        kind = Fraction if exact else float if encoding.fractional else int
+        values, kind = decode(scheme, messages, encoding, exact=exact)
         return to_ndarray(values, shape, kind) if shape else values[0]
 
     def precompute(self, count: int, *, bound: int) -> None:

@@ -2,8 +2,8 @@
 
 import secrets
 
-from phe.encoding import Encoding
 from phe.errors import CapacityError, UnsupportedOperationError
+from phe.header import Encoding
 from phe.math.power_log import join_slots, split_slots
 from phe.math.primes import centred
 from phe.math.strength import MARGIN_BITS

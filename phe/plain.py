@@ -10,13 +10,17 @@ from typing import Any, NamedTuple
 
 import gmpy2
 
-from phe.errors import Error, require
+from phe.errors import CapacityError, Error, require
 
 Shape = tuple[int, ...]
 
 MAX_DIGITS = 20_000  # past every key's capacity, and cheap to work with
 MAX_VALUES = 50_000_000
 TOO_MANY_VALUES = f"arrays hold at most {MAX_VALUES:,} values"
+LABELS_DIFFER = (
+    "the values combine by position, but their pandas labels differ; give both sides the same "
+    "labels in the same order (reindex or sort_index), or drop the labels with .to_numpy()"
+)
 
 
 class Ratio(NamedTuple):
@@ -26,41 +30,50 @@ class Ratio(NamedTuple):
     rounds: bool  # only floats may be rounded
 
 
+class Integers(NamedTuple):
+    """Numbers as `values` over `scale * divisor`. Of those two, only the scale may be shown."""
+
+    values: list[int]
+    scale: int = 1
+    divisor: int = 1
+
+
 class Plain(NamedTuple):
     """Numbers in row-major order. A single number has the shape ()."""
 
     ratios: list[Ratio]
     shape: Shape
+    labels: tuple[Any, ...] = ()  # for each axis, pandas' Index or None; empty if none has one
 
     @property
     def fractional(self) -> bool:
         return any(ratio.fractional for ratio in self.ratios)
 
-    def common_scale(self) -> int:
-        """A shared denominator. It is a power of ten where it can be, to show only the decimals."""
-        scale = _shared_denominator({ratio.denominator for ratio in self.ratios})
-        rest, twos = gmpy2.remove(scale, 2)
+    def as_integers(self, *, dividing: bool = False) -> Integers:
+        """Over a power of ten where that is possible, so that a header shows only the decimals."""
+        shared = _shared_denominator({ratio.denominator for ratio in self.ratios})
+        rest, twos = gmpy2.remove(shared, 2)
         rest, fives = gmpy2.remove(rest, 5)
-        return int(rest * 10 ** max(twos, fives))
+        scale, divisor = (1, shared) if dividing or rest > 1 else (10 ** max(twos, fives), 1)
+        whole = scale * divisor
+        return Integers(
+            [r.numerator * (whole // r.denominator) for r in self.ratios], scale, divisor
+        )
 
-    def scaled(self, scale: int) -> list[int]:
-        return [ratio.numerator * (scale // ratio.denominator) for ratio in self.ratios]
-
-    def reciprocals(self) -> tuple[list[int], int]:
-        """The numerators of 1/x, and their shared denominator."""
+    def reciprocals(self) -> "Plain":
         require(all(ratio.numerator for ratio in self.ratios), "cannot divide by zero")
-        scale = _shared_denominator({ratio.numerator for ratio in self.ratios})
-        return [ratio.denominator * (scale // ratio.numerator) for ratio in self.ratios], scale
+        flipped = [Ratio(b if a > 0 else -b, abs(a), True, False) for a, b, _, _ in self.ratios]
+        return self._replace(ratios=flipped)
 
 
 def _shared_denominator(denominators: set[int]) -> int:
     shared = 1
     for denominator in denominators:
         shared = math.lcm(shared, denominator)
-        require(
-            shared.bit_length() <= 4 * MAX_DIGITS,
-            "these numbers have no small common denominator; multiply by floats instead",
-        )
+        if shared.bit_length() > 4 * MAX_DIGITS:
+            raise CapacityError(
+                "these numbers have no small common denominator; multiply by floats instead"
+            )
     return shared
 
 
@@ -84,7 +97,16 @@ def read_plain(values: Any) -> Plain:
             ratios.append(_ratio(item))
         except Error as error:
             raise Error(f"{describe_position(index, shape)} {error}") from None
-    return Plain(ratios, shape)
+    return Plain(ratios, shape, _labels(values, len(shape)))
+
+
+def _labels(values: Any, ndim: int) -> tuple[Any, ...]:
+    if hasattr(values, "iloc"):
+        return tuple(values.axes)
+    listed = ndim == 2 and isinstance(values, list | tuple)
+    rows = [row.index for row in values if hasattr(row, "iloc")] if listed else []
+    require(all(labels.equals(rows[0]) for labels in rows), LABELS_DIFFER)
+    return (None, rows[0]) if rows else ()
 
 
 def _ratio(number: Any) -> Ratio:

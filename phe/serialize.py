@@ -13,10 +13,13 @@ from gmpy2 import mpz
 
 from phe.array import EncryptedArray, PackedArray
 from phe.ciphertext import Ciphertext
-from phe.encoding import MAX_SCALE_BITS, Encoding
 from phe.encrypted import Encrypted, wrap
 from phe.errors import Error, KeyMismatchError, require
+from phe.export import exported
+from phe.header import MAX_SCALE_BITS, Encoding
 from phe.keys import PrivateKey, PublicKey, checked_keys
+from phe.math.groups import Group
+from phe.origin import FOREIGN, NOTE_BOUND, Origin, SealedLabels
 from phe.packing import slots_per_cell
 from phe.plain import MAX_VALUES, Shape
 from phe.schemes import SCHEMES
@@ -24,10 +27,13 @@ from phe.schemes.base import Cell, Fields, Operation
 from phe.tasks import Key
 from phe.work import in_chunks
 
-VERSION = 1
+VERSIONS = (1, 2)  # a document has the lowest that can hold it
 MAX_BYTES = 1 << 30
 _MAX_SEPARATORS = 200  # a real document has under 50, and JSON costs memory by the item
 _MAX_KEY_FIELD_BITS = 150_000
+_MAX_EMPTY_LENGTH = 10_000  # of an array without data, whose sums would still cost by the length
+_HEADER_FIELDS = ("scale", "bound", "fractional", "modular", "level", "slot_bits")
+_FORMAT_2_HEADER_FIELDS = ("denominator_bits", "denominators_vary")
 _HEX = re.compile("[0-9a-f]+")
 
 
@@ -50,7 +56,7 @@ def dumps(item: PublicKey | PrivateKey | Encrypted) -> str:
         raise Error(f"cannot store a {type(item).__name__}; pass a key, a ciphertext or an array")
     document = {
         "format": "phe",
-        "version": VERSION,
+        "version": 1,
         "kind": body["kind"],
         "scheme": key.scheme,
         "fingerprint": key.fingerprint,
@@ -70,38 +76,63 @@ def _hex_fields(fields: Fields) -> dict[str, str]:
     return {name: f"{value:x}" for name, value in fields.items()}
 
 
-def _encrypted_body(item: Encrypted) -> dict[str, Any]:
-    encoding, group = item.encoding, item.scheme.group
-    digits = 2 * len(item.cells) * item.scheme.parts(encoding.bound) * group.element_bytes
-    require(
-        digits < MAX_BYTES - (1 << 16),
-        f"the array would pass the file limit of {MAX_BYTES:,} bytes; pack it or store slices",
-    )
-    data = b"".join(
+def _hex_cells(cells: Sequence[Cell], group: Group) -> str:
+    return b"".join(
         integer.to_bytes(group.coordinate_bytes, "big")
-        for cell in item.exported_cells()
+        for cell in cells
         for element in cell
         for integer in group.to_integers(element)
+    ).hex()
+
+
+def _encrypted_body(item: Encrypted) -> dict[str, Any]:
+    group = item.scheme.group
+    digits = 2 * len(item.cells) * item.scheme.parts(item.encoding.bound) * group.element_bytes
+    require(
+        digits < MAX_BYTES - (1 << 20),
+        f"the array would pass the file limit of {MAX_BYTES:,} bytes; pack it or store slices",
     )
-    hexadecimal = {"scale": f"{encoding.scale:x}", "bound": f"{encoding.bound:x}"}
-    return {
+    item = exported(item)
+    encoding, origin = item.encoding, item.origin
+    header = {name: getattr(encoding, name) for name in _HEADER_FIELDS}
+    header |= {"scale": f"{encoding.scale:x}", "bound": f"{encoding.bound:x}"}
+    body: dict[str, Any] = {
         "kind": "array" if item.shape else "ciphertext",
-        "encoding": encoding._asdict() | hexadecimal,
+        "encoding": header,
         "shape": list(item.shape),
-        "data": data.hex(),
+        "data": _hex_cells(item.cells, group),
     }
+    notes = {"mismatch": origin.mismatch, "divisor": origin.divisor}
+    notes |= {
+        f"labels_{at}": axis.cell for at, axis in enumerate(origin.labels) if axis is not None
+    }
+    first_level = item.public_key.mathematics.group
+    sealed = {name: _hex_cells([cell], first_level) for name, cell in notes.items() if cell}
+    if sealed or encoding.denominator_bits or (encoding.scale > 1 and not encoding.fractional):
+        header |= {name: getattr(encoding, name) for name in _FORMAT_2_HEADER_FIELDS}
+        body |= {"version": 2, "sealed": sealed}
+    return body
 
 
-def loads(text: str | bytes, key: PublicKey | PrivateKey | None = None) -> Any:
-    """What `dumps` wrote, fully checked. A ciphertext or array needs its key."""
+def loads(
+    text: str | bytes, key: PublicKey | PrivateKey | None = None, *, like: Encrypted | None = None
+) -> Any:
+    """What `dumps` wrote, fully checked. A ciphertext or array needs its key.
+
+    `like` is a template, such as an encryption of zeros: any other shape or declaration is refused.
+    """
     require(key is None or isinstance(key, PublicKey | PrivateKey), "the second argument is a key")
+    require(like is None or isinstance(like, Encrypted), "like= takes a ciphertext or an array")
     document = _parse(text)
     kind = _field(document, "kind", str)
     if kind in ("ciphertext", "array"):
         if key is None:
             raise Error(f"this is an encrypted {kind}; pass its public key as the second argument")
-        return _read_encrypted(document, key if isinstance(key, PublicKey) else key.public_key)
+        return _read_encrypted(
+            document, key if isinstance(key, PublicKey) else key.public_key, like
+        )
     require(kind in ("public-key", "private-key"), "the document is of an unknown kind")
+    require(like is None, "the document is a key, and like= asks for encrypted values")
     return _read_key(document)
 
 
@@ -119,7 +150,7 @@ def _parse(text: str | bytes) -> dict[str, Any]:
         "this is not a phe document; for LightPHE's keys use phe.compat",
     )
     version = _field(document, "version", int)
-    require(version == VERSION, f"format {version} is not readable here; upgrade phe-carbon")
+    require(version in VERSIONS, f"format {version} is not readable here; upgrade phe-carbon")
     require(document.get("checksum") == checksum(document), "the document is damaged: bad checksum")
     return dict(document)
 
@@ -161,8 +192,8 @@ def _read_key(document: dict[str, Any]) -> PublicKey | PrivateKey:
     return key
 
 
-def _read_encoding(header: dict[str, Any], key: PublicKey) -> Encoding:
-    scheme = key.mathematics
+def _read_encoding(document: dict[str, Any], key: PublicKey) -> Encoding:
+    scheme, header = key.mathematics, _field(document, "encoding", dict)
     encoding = Encoding(
         scale=int(_integer(header, "scale", MAX_SCALE_BITS)),
         bound=int(_integer(header, "bound", _MAX_KEY_FIELD_BITS)),
@@ -171,11 +202,22 @@ def _read_encoding(header: dict[str, Any], key: PublicKey) -> Encoding:
         level=_field(header, "level", int),
         slot_bits=_field(header, "slot_bits", int),
     )
+    if document["version"] > 1:
+        encoding = encoding._replace(
+            denominator_bits=_field(header, "denominator_bits", int),
+            denominators_vary=_field(header, "denominators_vary", bool),
+            sealed_divisor="divisor" in _field(document, "sealed", dict),
+        )
+    divided = encoding.denominator_bits or encoding.sealed_divisor
+    may_divide = scheme.divides and not encoding.slot_bits
     require(
-        (encoding.scale == 1 or (encoding.scale > 1 and encoding.fractional))
+        encoding.scale >= 1
         and 1 <= encoding.level <= scheme.levels
         and encoding.slot_bits >= 0
+        and 0 <= encoding.denominator_bits <= may_divide * scheme.capacity.bit_length()
+        and not (divided and not (encoding.fractional and scheme.operation is Operation.ADDITION))
         and not (encoding.modular and (encoding.slot_bits or not scheme.plaintext_modulus))
+        and not (encoding.scale > 1 and (encoding.modular or scheme.operation is Operation.XOR))
         and not (encoding.fractional and scheme.operation is Operation.XOR),
         f"the header is impossible for {scheme.title}",
     )
@@ -192,26 +234,66 @@ def _read_shape(document: dict[str, Any]) -> Shape:
         and math.prod(max(1, length) for length in shape) <= MAX_VALUES,
         f"the shape is invalid, or over the limit of {MAX_VALUES:,} values",
     )
+    require(
+        all(shape) or max(shape) <= _MAX_EMPTY_LENGTH,
+        f"an empty array's other length is over the limit of {_MAX_EMPTY_LENGTH:,}",
+    )
     return shape
 
 
-def _read_encrypted(document: dict[str, Any], key: PublicKey) -> Any:
+def _read_encrypted(document: dict[str, Any], key: PublicKey, like: Encrypted | None) -> Any:
     if (document.get("scheme"), document.get("fingerprint")) != (key.scheme, key.fingerprint):
         raise KeyMismatchError(f"wrong key: this was not encrypted under key {key.fingerprint[:8]}")
-    encoding = _read_encoding(_field(document, "encoding", dict), key)
-    shape, scheme = _read_shape(document), key.mathematics.at_level(encoding.level)
+    encoding, shape = _read_encoding(document, key), _read_shape(document)
+    if like is not None:
+        _require_like(like, key, encoding, shape)
     count = math.prod(shape)
     if encoding.slot_bits:
-        count = -(-count // slots_per_cell(scheme, encoding.slot_bits))
-    cell_bytes = scheme.parts(encoding.bound) * scheme.group.element_bytes
+        count = -(-count // slots_per_cell(key.mathematics, encoding.slot_bits))
+    cells = _cells(document, "data", key, count, encoding.bound, encoding.level)
+    origin = _read_origin(document, key, shape) if document["version"] > 1 else FOREIGN
+    if like is not None and like.origin.labels:
+        origin = origin.joined(Origin(labels=like.origin.labels), key.mathematics)
+    return wrap(key, encoding, shape, cells, origin, fresh=True)
+
+
+def _require_like(like: Encrypted, key: PublicKey, encoding: Encoding, shape: Shape) -> None:
+    if like.public_key != key:
+        raise KeyMismatchError("the template in like= is under another key")
+    require(shape == like.shape, f"the document has the shape {shape}, and like= has {like.shape}")
+    pairs = zip(Encoding._fields, encoding, exported(like).encoding, strict=True)
+    if differing := [name for name, found, expected in pairs if found != expected]:
+        raise Error(
+            f"the document's header differs from that of like= in: {', '.join(differing)}; the "
+            "sender must encrypt with the same bound=, decimals= and packing, and compute nothing"
+        )
+
+
+def _read_origin(document: dict[str, Any], key: PublicKey, shape: Shape) -> Origin:
+    sealed, axes = document["sealed"], [f"labels_{at}" for at in range(len(shape))]
+    require(
+        set(sealed) <= {"mismatch", "divisor", *axes}, "the field 'sealed' has an unknown entry"
+    )
+    notes = {name: _cells(sealed, name, key, 1, NOTE_BOUND, 1)[0] for name in sealed}
+    labels = tuple(
+        SealedLabels(notes[name], length) if name in notes else None
+        for name, length in zip(axes, shape, strict=True)
+    )
+    return Origin(True, (), notes.get("mismatch"), notes.get("divisor")).labelled(labels, shape)
+
+
+def _cells(
+    holder: dict[str, Any], name: str, key: PublicKey, count: int, bound: int, level: int
+) -> list[Cell]:
+    scheme, digits = key.mathematics.at_level(level), _field(holder, name, str)
+    cell_bytes = scheme.parts(bound) * scheme.group.element_bytes
     try:
-        data = bytes.fromhex(_field(document, "data", str))
+        data = bytes.fromhex(digits)
     except ValueError:
-        raise Error("the field 'data' is not hexadecimal") from None
-    require(len(data) == count * cell_bytes, "the data's length does not fit its shape")
-    task = partial(_read_cells, data=data, cell_bytes=cell_bytes, level=encoding.level)
-    cells = in_chunks("checking", task, key, range(0, len(data), cell_bytes))
-    return wrap(key, encoding, shape, cells, fresh=True)
+        raise Error(f"the field {name!r} is not hexadecimal") from None
+    require(len(data) == count * cell_bytes, f"the length of {name!r} does not fit its shape")
+    task = partial(_read_cells, data=data, cell_bytes=cell_bytes, level=level)
+    return in_chunks("checking", task, key, range(0, len(data), cell_bytes))
 
 
 def _read_cells(

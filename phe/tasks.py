@@ -25,10 +25,11 @@ def encrypt(key: Key, messages: Sequence[int], upcoming: int, *, parts: int) -> 
     return [scheme.encrypt(message, parts) for message in messages]
 
 
-def rerandomize(key: Key, cells: Sequence[Cell], upcoming: int, *, level: int) -> list[Cell]:
+def rerandomize(
+    key: Key, cells: Sequence[Cell], upcoming: int, *, level: int, parts: int, foreign: bool
+) -> list[Cell]:
     scheme = key.mathematics.at_level(level)
-    scheme.expect(upcoming, uniform=True)
-    return [scheme.combine(cell, scheme.noise(len(cell), uniform=True)) for cell in cells]
+    return list(map(scheme.combine, cells, scheme.hiding_noise(parts, upcoming, foreign)))
 
 
 def extract(

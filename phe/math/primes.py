@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Callable
+from fractions import Fraction
 from functools import cache
 
 import gmpy2
@@ -79,3 +80,13 @@ def centred(residue: int, modulus: int) -> int:
     """The representative nearest to zero."""
     residue %= modulus
     return residue - modulus if 2 * residue > modulus else residue
+
+
+def as_fraction(residue: int, modulus: int, max_numerator: int) -> Fraction:
+    """The a/b with a = b * residue, |a| <= `max_numerator` and the least b, by Euclid's steps."""
+    earlier, numerator, earlier_denominator, denominator = modulus, residue % modulus, 0, 1
+    while numerator > max_numerator:
+        quotient, remainder = divmod(earlier, numerator)
+        earlier, numerator = numerator, remainder
+        earlier_denominator, denominator = denominator, earlier_denominator - quotient * denominator
+    return Fraction(numerator, denominator)

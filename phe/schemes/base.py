@@ -1,7 +1,7 @@
 """What a scheme supplies: keys, how a message is embedded, its noise, and extraction."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from typing import Any, ClassVar, NamedTuple, NoReturn
 
@@ -93,6 +93,7 @@ class Scheme(ABC):
     options: ClassVar[tuple[str, ...]] = ()  # which of `curve` and `s` it takes
     randomised: ClassVar[bool] = True
     searches: ClassVar[bool] = False  # decrypts by searching for a small logarithm
+    divides: ClassVar[bool] = False  # any divisor has an inverse modulo `plaintext_modulus`
     smallest_message: ClassVar[int | None] = None
     levels: ClassVar[int] = 1
 
@@ -130,6 +131,12 @@ class Scheme(ABC):
 
     def encrypt(self, message: int, parts: int) -> Cell:
         return self.combine(self.embed(message, parts), self.noise(parts, uniform=False))
+
+    def hiding_noise(self, parts: int, count: int, foreign: bool) -> Iterator[Cell]:
+        """For about `count` derived cells. `foreign`: someone else chose an input's noise."""
+        self.expect(count, uniform=True)
+        while True:
+            yield self.noise(parts, uniform=True)
 
     def parts(self, bound: int) -> int:
         """How many group elements a cell has."""

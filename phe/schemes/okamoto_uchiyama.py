@@ -1,7 +1,7 @@
 """Okamoto-Uchiyama: c = g^m * h^r mod n, with n = p^2 q and h = g^n."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from gmpy2 import mpz, powmod, powmod_sec
 
@@ -38,6 +38,13 @@ class OkamotoUchiyama(FactoringScheme):
 
     def noise(self, parts: int, uniform: bool) -> Cell:
         return (self._noise.pow(secrets.randbits(self.bits)),)
+
+    def _any_noise(self) -> Cell:
+        return (self.group.pow(random_unit(self.n), self.n),)
+
+    def hiding_noise(self, parts: int, count: int, foreign: bool) -> Iterator[Cell]:
+        # As for Paillier, the powers of h are only some of the n-th powers.
+        return iter(self._any_noise, None) if foreign else super().hiding_noise(parts, count, False)
 
     def expect(self, count: int, uniform: bool) -> None:
         self._noise.expect(count)

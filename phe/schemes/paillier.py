@@ -4,7 +4,7 @@ The noise is Damgård, Jurik and Nielsen's: h is a public n^s-th power and a is 
 """
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import ClassVar
 
@@ -25,6 +25,7 @@ class Paillier(FactoringScheme):
     title = "Paillier"
     public_names: ClassVar[tuple[str, ...]] = ("n",)
     optional_names = ("h",)
+    divides = True
     group: PowerUnits
 
     @classmethod
@@ -52,9 +53,16 @@ class Paillier(FactoringScheme):
 
     def noise(self, parts: int, uniform: bool) -> Cell:
         if self._h is None:
-            return (self.group.pow(self.group.split(random_unit(self.n)), self._messages.order),)
+            return self._any_noise()
         table = self._noise_tables[uniform]
         return (table.pow(secrets.randbits(table.exponent_bits)),)
+
+    def _any_noise(self) -> Cell:
+        return (self.group.pow(self.group.split(random_unit(self.n)), self._messages.order),)
+
+    def hiding_noise(self, parts: int, count: int, foreign: bool) -> Iterator[Cell]:
+        # A sender's noise can lie outside the powers of h, and its power would show a multiplier.
+        return iter(self._any_noise, None) if foreign else super().hiding_noise(parts, count, False)
 
     def expect(self, count: int, uniform: bool) -> None:
         if self._h is not None:

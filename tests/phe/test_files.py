@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -14,7 +15,7 @@ import phe
 from phe.serialize import checksum
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "format-1"
-DOCUMENTS = sorted(FIXTURES.glob("*/*.json"))
+DOCUMENTS = sorted(FIXTURES.parent.glob("format-*/*/*.json"))
 
 
 @pytest.mark.parametrize("folder", sorted(FIXTURES.iterdir()), ids=lambda path: path.name)
@@ -105,7 +106,7 @@ def test_loading_names_the_cause(key_for, tmp_path):
         (lambda: phe.loads(text, key_for("paillier", twin=True)), "wrong key"),
         (lambda: phe.loads(text[:-9], key), "cut short"),
         (lambda: phe.loads(text.replace('"scale": "d', '"scale": "e'), key), "checksum"),
-        (lambda: phe.loads(text.replace('"version": 1', '"version": 2'), key), "upgrade"),
+        (lambda: phe.loads(text.replace('"version": 2', '"version": 3'), key), "upgrade"),
         (lambda: phe.loads("[" * 10**6), "not a phe document"),
         (lambda: phe.load(tmp_path / "huge"), "limit"),
         (lambda: phe.load(tmp_path / "absent"), "No such file"),
@@ -128,7 +129,7 @@ JUNK = st.one_of(
 def test_the_loader_gives_an_object_or_an_error_of_ours(path, data):
     document = json.loads(path.read_text())
     holder = data.draw(
-        st.sampled_from([document, *(v for v in document.values() if type(v) is dict)])
+        st.sampled_from([document, *(v for v in document.values() if type(v) is dict and v)])
     )
     name = data.draw(st.sampled_from(sorted(holder)))
     original = holder[name]
@@ -138,7 +139,7 @@ def test_the_loader_gives_an_object_or_an_error_of_ours(path, data):
     else:
         holder[name] = data.draw(JUNK)
     document["checksum"] = checksum(document)
-    key = phe.load(path.with_name("private.json")) if "data" in document else None
+    key = phe.load(FIXTURES / path.parent.name / "private.json") if "data" in document else None
     with contextlib.suppress(phe.Error):
         item = phe.loads(json.dumps(document), key)
         assert isinstance(
@@ -158,3 +159,50 @@ def test_importing_phe_spares_numpy():
     subprocess.run(
         [sys.executable, "-c", "import phe, sys; assert 'numpy' not in sys.modules"], check=True
     )
+
+
+def test_a_receiver_says_what_it_expects(key_for, tmp_path):
+    key = key_for("paillier")
+    template, ballot = key.encrypt([0, 0, 0], bound=1), key.encrypt([0, 1, 0], bound=1)
+    phe.save(ballot, tmp_path / "ballot.json")
+    assert key.decrypt(phe.load(tmp_path / "ballot.json", key, like=template)).tolist() == [0, 1, 0]
+    assert key.decrypt(phe.loads(phe.dumps(key.encrypt(2.5)), key, like=key.encrypt(0))) == 2.5
+    for other, cause in [
+        (key.encrypt([0, 1], bound=1), "shape"),
+        (key.encrypt(1, bound=1), "shape"),
+        (key.encrypt([0, 61, -60], bound=61), "in: bound"),
+        (key.encrypt([0, 1, 0], bound=1, decimals=1), "in: scale"),
+        (key.encrypt([0, 1, 0], bound=1, packed=True), "in: slot_bits"),
+        (ballot / 3, "denominator_bits"),
+        (key.public_key, "is a key"),
+    ]:
+        with pytest.raises(phe.Error, match=cause):
+            phe.loads(phe.dumps(other), key, like=template)
+    with pytest.raises(phe.KeyMismatchError, match="template"):
+        phe.loads(phe.dumps(ballot), key, like=key_for("paillier", twin=True).encrypt([0, 0, 0]))
+
+
+@pytest.mark.parametrize("shape", [[0, 50_000_000], [50_000_000, 0]])
+def test_a_document_without_data_cannot_claim_a_vast_shape(key_for, shape):
+    key = key_for("paillier")
+    document = json.loads(phe.dumps(key.encrypt([[]])))
+    assert phe.loads(json.dumps(document), key).shape == (1, 0)
+    document["shape"] = shape
+    with pytest.raises(phe.Error, match="empty array"):
+        phe.loads(json.dumps(document | {"checksum": checksum(document)}), key)
+
+
+def test_format_2_always_opens():
+    def opened(scheme, name):
+        key = phe.load(FIXTURES / scheme / "private.json")
+        return key, phe.load(FIXTURES.with_name("format-2") / scheme / f"{name}.json", key)
+
+    for scheme, name, expected in [
+        ("paillier", "integer", 42),
+        ("paillier", "quotient", 42 / 17),
+        ("ec-elgamal", "quotient", 42 / 17),
+    ]:
+        key, item = opened(scheme, name)
+        assert (key.decrypt(item), type(key.decrypt(item))) == (expected, type(expected))
+    key, item = opened("paillier", "labelled")
+    assert key.decrypt(item + pd.Series({"tea": 1, "rice": 1})).tolist() == [3, 5]

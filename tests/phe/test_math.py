@@ -183,7 +183,7 @@ def test_every_curve_form_encrypts(curve, bits, security):
     c = key.encrypt(1) + key.encrypt(2) + key.encrypt(3)
     assert [key.decrypt(x) for x in (c, c - c, 0 * c, -c)] == [6, 0, 0, -6]
     nothing = c - c
-    nothing._fresh = True  # so that the identity itself is stored
+    nothing.fresh = True  # so that the identity itself is stored
     assert key.decrypt(phe.loads(phe.dumps(nothing), key)) == 0
 
 

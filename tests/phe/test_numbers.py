@@ -91,7 +91,7 @@ def test_a_running_total_grows_by_its_bounds_alone(key_for):
     total = key.encrypt(0, bound=10)
     for _ in range(40):
         total = phe.loads(phe.dumps(total + key.encrypt(3, bound=10)), key)
-    assert (key.decrypt(total), total.encoding.bound) == (120, 410)
+    assert (key.decrypt(total), total.encoding.bound) == (120, 410 * 10**18)
 
 
 @pytest.mark.parametrize(
@@ -173,6 +173,7 @@ STEPS = st.tuples(
     st.sampled_from([operator.add, operator.sub, operator.mul, operator.truediv]),
     NUMBERS,
     st.sampled_from(["encrypted", "right", "left"]),
+    st.sampled_from([False, False, False, True]),  # through a file
 )
 
 
@@ -181,14 +182,15 @@ STEPS = st.tuples(
 def test_random_programs_agree_with_fractions(key_for, scheme, start, steps):
     key = key_for(scheme)
     c, expected = key.encrypt(start), Fraction(str(start))
-    for apply, number, side in steps:
+    for apply, number, side, stored in steps:
         if apply is operator.truediv and (not number or side == "left"):
             continue
         encrypted = side == "encrypted" and apply in (operator.add, operator.sub)
         operand, exact = key.encrypt(number) if encrypted else number, Fraction(str(number))
         try:
+            c = phe.loads(phe.dumps(c), key) if stored else c
             c = apply(operand, c) if side == "left" else apply(c, operand)
-        except phe.CapacityError:
+        except (phe.CapacityError, phe.UnsupportedOperationError):
             continue
         expected = apply(exact, expected) if side == "left" else apply(expected, exact)
     assert key.decrypt(c, exact=True) == expected
