@@ -1,11 +1,13 @@
 """LightPHE's interface over `phe`, enough for the main paper's Listings 1-7."""
 
+import copyreg
 import json
 from types import SimpleNamespace
 from typing import Any
 
 from gmpy2 import is_square, isqrt, mpz
 
+from phe.array import EncryptedArray
 from phe.encrypted import Encrypted, wrap
 from phe.errors import Error, require
 from phe.files import read_bytes, write_text
@@ -17,6 +19,7 @@ from phe.origin import FOREIGN
 from phe.plain import read_plain
 from phe.schemes import SCHEMES, scheme_name
 from phe.schemes.base import Fields, Operation, SecretFields
+from phe.serialize import pickled
 from phe.work import progress_hidden
 
 _WHY_FOREIGN_KEYS_DIFFER = {
@@ -27,6 +30,27 @@ _WHY_FOREIGN_KEYS_DIFFER = {
     "damgard-jurik": "its noise is r^n and not r^(n^s), which is another scheme",
 }
 _CURVE_FOR_FORM = {"weierstrass": None, "edwards": "Ed25519", "koblitz": "K-283"}
+
+
+class _Tensor(EncryptedArray, kind="tensor"):
+    """An array whose dot product is a vector of one value, as in LightPHE."""
+
+    __slots__ = ()
+
+    @classmethod
+    def of(cls, item: Encrypted) -> Any:
+        shape = item.shape or (1,)
+        return cls(item.public_key, item.encoding, shape, item.cells, item.origin, item.fresh)
+
+    def _derive(self, *arguments: Any) -> Any:
+        result = super()._derive(*arguments)
+        return self.of(result) if result.shape else result
+
+    def __matmul__(self, weights: Any) -> Any:
+        return self.of(self.dot(weights))
+
+
+copyreg.pickle(_Tensor, pickled)
 
 
 class LightPHE:
@@ -62,7 +86,8 @@ class LightPHE:
         if self._precision is not None and read_plain(plaintext).fractional:
             options.setdefault("decimals", self._precision)
         with progress_hidden(silent):
-            return self.public_key.encrypt(plaintext, **options)
+            encrypted = self.public_key.encrypt(plaintext, **options)
+        return _Tensor.of(encrypted) if type(encrypted) is EncryptedArray else encrypted
 
     def decrypt(self, ciphertext: Any) -> Any:
         result = self.key.decrypt(self.create_ciphertext_obj(ciphertext))

@@ -318,10 +318,10 @@ def _read_cells(
     ]
 
 
-def _pickled(item: Encrypted) -> tuple[Any, ...]:
+def pickled(item: Encrypted) -> tuple[Any, ...]:
     """A pickle leaves the process too, so it shows no more than a file."""
     return loads, (dumps(item), item.public_key)
 
 
 for _kind in (Ciphertext, EncryptedArray, PackedArray):
-    copyreg.pickle(_kind, _pickled)
+    copyreg.pickle(_kind, pickled)

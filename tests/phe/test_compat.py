@@ -1,5 +1,7 @@
 """The workflow of the main paper's Listings 1-7, and exchange with the real LightPHE."""
 
+import pickle
+
 import pytest
 
 import phe
@@ -79,7 +81,9 @@ def test_a_vector_agrees_with_the_real_library(real, monkeypatch, capsys):
         v = system.encrypt([1.254, 2.0], silent=True)
         assert not capsys.readouterr().err
         assert system.decrypt(v) == [1.25, 2]
+        assert system.decrypt((v + v) @ [2, 1]) == [9]
     assert system.encrypt(7).value > 0
+    assert pickle.loads(pickle.dumps(v + v)).cells != (v + v).cells
 
 
 def test_no_argument_is_ignored():
