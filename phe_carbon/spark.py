@@ -3,10 +3,15 @@
 import os
 import sys
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 from functools import lru_cache
 from typing import Any
 
+import numpy as np
+
 import phe
+
+_Total = tuple[tuple[Any, ...], str, int]  # a group's labels, its encrypted sum and its count
 
 
 def start_spark(master: str) -> Any:
@@ -50,14 +55,30 @@ def encrypt_column(frame: Any, column: str, public: phe.PublicKey, **declaration
     from pyspark.sql.functions import udf
 
     key_text = _public_text(public)
+    # Spark widens a float to a double, which would turn 0.1 into 0.10000000149.
+    single_precision = frame.select(frame[column]).dtypes[0][1] == "float"
 
     def encrypt(value: Any) -> str | None:
-        return None if value is None else phe.dumps(_key(key_text).encrypt(value, **declaration))
+        if value is None:
+            return None
+        number = np.float32(value) if single_precision else value
+        return phe.dumps(_key(key_text).encrypt(number, **declaration))
 
     # Non-deterministic, or Spark might encrypt a row twice or share one result between rows.
     return frame.withColumn(
         column, udf(encrypt, "string", useArrow=False).asNondeterministic()(frame[column])
     )
+
+
+def _group_key(label: Any) -> Any:
+    """Equal and hashable in Python just where Spark's own grouping finds labels equal."""
+    if isinstance(label, list | tuple):
+        return tuple(map(_group_key, label))
+    if isinstance(label, datetime):  # Python equates the two passes of autumn's repeated hour
+        return label, label.fold
+    if isinstance(label, bytearray):
+        return bytes(label)
+    return label if label == label else "NaN"
 
 
 def sum_by_group(
@@ -70,23 +91,21 @@ def sum_by_group(
     if {"sum", "count"} & set(names):
         raise ValueError("rename the group columns called 'sum' or 'count'")
 
-    def totals(
-        pairs: Iterator[tuple[Any, tuple[str, int]]],
-    ) -> Iterator[tuple[Any, tuple[str, int]]]:
+    def totals(pairs: Iterator[tuple[Any, _Total]]) -> Iterator[tuple[Any, _Total]]:
         """Each group is stored, and so re-randomised, once for many rows."""
         key, running = _key(key_text), {}  # type: ignore[var-annotated]
-        for group, (text, count) in pairs:
+        for group, (labels, text, count) in pairs:
             ciphertext = phe.loads(text, key)
             if group in running:
-                ciphertext, count = ciphertext + running[group][0], count + running[group][1]
-            running[group] = ciphertext, count
-        for group, (total, count) in running.items():
-            yield group, (phe.dumps(total), count)
+                ciphertext, count = ciphertext + running[group][1], count + running[group][2]
+            running[group] = labels, ciphertext, count
+        for group, (labels, total, count) in running.items():
+            yield group, (labels, phe.dumps(total), count)
 
     present = frame.select(*(frame[name] for name in names), frame[column]).where(
         frame[column].isNotNull()
     )
-    pairs = present.rdd.map(lambda row: (tuple(row[:-1]), (row[-1], 1)))
+    pairs = present.rdd.map(lambda row: (_group_key(row[:-1]), (row[:-1], row[-1], 1)))
     merged = (
         pairs.mapPartitions(totals)
         .partitionBy(max(1, pairs.getNumPartitions()))
@@ -98,5 +117,5 @@ def sum_by_group(
         StructField("count", LongType()),
     ]
     return frame.sparkSession.createDataFrame(
-        merged.map(lambda pair: (*pair[0], *pair[1])), StructType(fields)
+        merged.values().map(lambda total: (*total[0], *total[1:])), StructType(fields)
     )

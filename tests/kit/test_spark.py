@@ -45,6 +45,15 @@ def test_spark(need, key_for, tmp_path):
         with pytest.raises(phe.Error, match="only a public key"):
             encrypt_column(frame, "pay", key)
 
+        nan = float("nan")
+        odd = [(nan, [nan], b"x", 0.1), (0.0, [], b"y", 0.2), (-0.0, [], b"y", 0.3)] * 4
+        frame = spark.createDataFrame(odd, "a double, b array<double>, c binary, pay float")
+        encrypted = encrypt_column(frame, "pay", key.public_key)
+        found = sum_by_group(encrypted, ["a", "b", "c"], "pay", key.public_key).sort("a").collect()
+        sparks_own = frame.groupBy("a", "b", "c").count().sort("a").collect()
+        assert [row["count"] for row in found] == [row["count"] for row in sparks_own] == [8, 4]
+        assert [key.decrypt(phe.loads(row["sum"], key)) for row in found] == [2, 0.4]
+
         cases = [
             c
             for c in study_cases("phe")
