@@ -166,19 +166,20 @@ def _read_rows(
         if not picked[0][:1].isdigit():
             if not any(map(str.strip, row)):
                 continue
-            # HWiNFO ends with its header again, then a row of sensor names and serial numbers.
             wordy = not _DIGIT.search(picked[0]) and not any(map(_NUMBER.match, picked))
-            if picked == headings or (wordy and after_header and not picked[0]):
+            if picked in (headings, units):
                 after_header = True
                 continue
             if wordy and not rows and not units and any(picked[1:]) and "#" not in picked[0]:
                 units = picked
                 continue
-            if picked == units:
-                continue
-            if _is_remark(row, picked):
-                remarks.append(number)
-                notes += [" ".join(row)] * (len(notes) < _SAMPLE_ROWS)
+            # HWiNFO ends with its header again, then a row of sensor names and serial numbers.
+            footer = wordy and after_header and not (picked[0] or units)
+            if footer or _is_remark(row, picked):
+                if not footer:
+                    remarks.append(number)
+                if len(notes) < _SAMPLE_ROWS:
+                    notes.append(" ".join(row))
                 continue
         after_header = False
         if length < shortest:

@@ -210,6 +210,8 @@ def test_other_loggers(write, text, options, expected):
             {},
             "mixes sensors",
         ),
+        (every_second("power", 5) + "time,power\n,kW\n2027-01-14 10:00:09,1\n", {}, "names a unit"),
+        (every_second("power\n,W", 5) + "time,power\n,kW\n2027-01-14 10:00:09,1\n", {}, "line 5"),
         (every_second("reading", 50), {"system_column": "reading"}, "pass unit="),
         (every_second("Power (MW)", 50), {}, "mega"),
         (every_second("Power (W)", 50), {"unit": "kW"}, "two units"),
