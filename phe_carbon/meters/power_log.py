@@ -23,6 +23,7 @@ from phe_carbon.meters.power_layouts import POWER_OR_ENERGY, customary_unit, fin
 
 MAX_WATTS = 100_000
 _MOST_GPUS = 16
+_LETTER = r"[^\W\d]"
 _EXPECTED = (
     "a time and a power that are known by name; say which they are with time_column=, "
     "one of package_column=, system_column= or gpu_column=, and unit="
@@ -103,16 +104,20 @@ def _read_sensor(
 
 def _refuse_mixed_sensors(table: Table, known: pd.Series) -> None:
     """By a column that is known to name sensors, or any whose names or numbers take turns."""
-    labels_of(table, known)
     stamps = time_cells(table)[known]
-    for name, cells in table.cells.filter(like="other:")[known].items():
+    for name, cells in table.cells.filter(regex="^(label|other):")[known].items():
         count, changed = cells.nunique(), cells != cells.shift()
         takes_turns = 1 < count <= len(cells) / 2 and changed.mean() > 0.75
-        if cells.str.match(r"[^\W\d]").all():
-            mixed = takes_turns or (changed & (stamps == stamps.shift())).any()
-        else:  # readings vary too, but not in a fixed cycle
+        at_once, is_label = (changed & (stamps == stamps.shift())).any(), name.startswith("label")
+        if is_label and (
+            cells.str.contains(_LETTER).any() or tidy(table.headings[name]).endswith("id")
+        ):
+            mixed = cells[cells != ""].nunique() > 1
+        elif cells.str.match(_LETTER).all():
+            mixed = takes_turns or at_once
+        else:  # these may be readings, which vary too, but not in a fixed cycle
             cycles = takes_turns and (cells == cells.shift(count))[count:].mean() > 0.9
-            mixed = cycles and cells.str.fullmatch(r"\d\d?").all()
+            mixed = (cycles or (is_label and at_once)) and cells.str.fullmatch(r"\d\d?").all()
         if mixed:
             raise mixture(table.headings[name], cells.unique())
 

@@ -164,6 +164,7 @@ POWER_GADGET = (
         (history(*["sensor.desk_energy"] * 2), {"unit": "Wh"}, {"system_w": [3600] * 2}),
         ("Date," + POWER_GADGET.replace("\n10", "\n2027-01-14,10"), {}, {"package_w": [30.5]}),
         (every_second("power", "950 mW", "1.2 kW"), {}, {"system_w": [0.95, 1200]}),
+        (every_second("power,meter", "40,812", "41,813"), {}, {"system_w": [40, 41]}),
         (every_second("power,unit", "0.05,kW"), {}, {"system_w": [50]}),
         (
             every_second("energy_uj", 0, 20_000_000),
@@ -212,6 +213,7 @@ def test_other_loggers(write, text, options, expected):
         ),
         (every_second("power", 5) + "time,power\n,kW\n2027-01-14 10:00:09,1\n", {}, "names a unit"),
         (every_second("power\n,W", 5) + "time,power\n,kW\n2027-01-14 10:00:09,1\n", {}, "line 5"),
+        (every_second("Device,power", "desk,5", "desk,5", "fridge,90"), {}, "'desk', 'fridge'"),
         (every_second("reading", 50), {"system_column": "reading"}, "pass unit="),
         (every_second("Power (MW)", 50), {}, "mega"),
         (every_second("Power (W)", 50), {"unit": "kW"}, "two units"),
