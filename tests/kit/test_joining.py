@@ -121,6 +121,17 @@ def test_a_live_meters_joules_are_kept(join):
     assert read_results("r.csv").loc[0, ["package_w", "system_w", "joules"]].tolist() == [5, 80, 10]
 
 
+def test_a_gpus_log_adds_to_a_processors(join):
+    measure(10, package_w=10.0, joules=20.0, energy_source="log-package")
+    gpu = ("--time-column", "time", "--gpu-column", "card", "--unit", "kW")
+    assert join(0.03, *gpu, heading="card")[0] == 0
+    assert read_results("r.csv").loc[0, ["gpu_w", "joules"]].tolist() == pytest.approx([30, 20])
+    join(80)
+    assert read_results("r.csv").loc[0, ["gpu_w", "joules"]].tolist() == pytest.approx([30, 160])
+    join(0.05, *gpu, heading="card")
+    assert read_results("r.csv").loc[0, ["gpu_w", "joules"]].tolist() == pytest.approx([50, 160])
+
+
 def test_a_strangers_file_is_not_overwritten(join):
     measure(10)
     Path("r.csv.power.json").write_text("[1]")
