@@ -1,5 +1,6 @@
 """`--power-log`, which `bench` and `calibrate` share: it joins a log, and measures nothing."""
 
+import re
 from argparse import Namespace
 from collections.abc import Callable
 
@@ -35,6 +36,20 @@ def check_log_options(options: Namespace) -> None:
     else:
         live = ("tc66", "collector", "spark")
         refuse_options(options, live, "cannot go with --power-log, which measures nothing")
+
+
+def _read_log(options: Namespace) -> pd.DataFrame:
+    try:
+        return read_power_log(options.power_log, **{n: getattr(options, n) for n in _READING})
+    except ValueError as error:
+        # The reader advises Python's keywords, which are options here.
+        keyword = rf"\b({'|'.join(_READING)})=(True|False|(?=\S*[\w'\"]))?"
+        raise ValueError(re.sub(keyword, _as_option, str(error))) from None
+
+
+def _as_option(keyword: re.Match[str]) -> str:
+    name, value = keyword[1].replace("_", "-"), keyword[2]
+    return f"--{'no-' * (value == 'False')}{name}{' ' * (value == '')}"
 
 
 def _measured_as_given(rows: pd.DataFrame, options: Namespace) -> pd.DataFrame:
@@ -74,8 +89,7 @@ def join_log(
 ) -> None:
     """Prints what `describe` makes of the selected rows, joined. If it fails, nothing is saved."""
     options.out.stat()  # a mistyped name should leave no lock behind
-    given = {name: value for name in _READING if (value := getattr(options, name)) is not None}
-    log = read_power_log(options.power_log, **given)
+    log = _read_log(options)
     with locked(options.out):
         rows = _measured_as_given(select(read_results(options.out, joined=False)), options)
         logged = add_log(read_logged_power(options.out), rows, log, options.clock_offset or 0)

@@ -132,6 +132,12 @@ def test_a_gpus_log_adds_to_a_processors(join):
     assert read_results("r.csv").loc[0, ["gpu_w", "joules"]].tolist() == pytest.approx([50, 160])
 
 
+def test_the_readers_advice_names_options(join):
+    measure(10)
+    status, printed = join(10, heading="mystery")
+    assert (status, "--time-column, one of" in printed, "_column=" in printed) == (2, True, False)
+
+
 def test_a_strangers_file_is_not_overwritten(join):
     measure(10)
     Path("r.csv.power.json").write_text("[1]")
