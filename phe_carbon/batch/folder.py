@@ -16,10 +16,9 @@ from plotly.offline import get_plotlyjs
 
 from phe_carbon.batch.planning import Run
 from phe_carbon.views.executed import Executed, as_executed, read_executed
+from phe_carbon.views.file_names import file_name, without_folders
 from phe_carbon.views.own_files import LEDGER, OwnFiles
 from phe_carbon.views.report import write_report
-
-_FOLDERS = re.compile(r"""(?<![^\s'"(=\[,])(?:[A-Za-z]:|~)?(?:[\\/]+[^\\/\s'"]+)+[\\/]+""")
 
 
 class ReportFolder:
@@ -63,9 +62,7 @@ class ReportFolder:
         text = nbformat.read(run.notebook.path, as_version=4).cells
         opening = [c for c in text if c.cell_type == "markdown" and c.source.startswith("# ")][:1]
         record = nbformat.v4.new_notebook(cells=opening)
-        for given in (self.path, *_absolute_paths(list(run.parameters.values()))):
-            error = error.replace(str(given.absolute()), given.name)
-        self._label(record, run, _FOLDERS.sub("", error))
+        self._label(record, run, without_folders(error, [str(self.path), *run.parameters.values()]))
         with self._files() as files:
             files.write(f"executed/{_failure_name(run)}.ipynb", nbformat.writes(record))
 
@@ -87,7 +84,7 @@ class ReportFolder:
     def _label(notebook: Any, run: Run, error: str = "") -> None:
         notebook.metadata["phe_carbon_run"] = {
             "notebook": run.notebook.path.stem,
-            "parameters": {name: _shown(value) for name, value in run.parameters.items()},
+            "parameters": {name: file_name(value) for name, value in run.parameters.items()},
             "notes": run.notes,
             "error": error,
             "finished": time.time(),
@@ -98,21 +95,8 @@ def _failure_name(run: Run) -> str:
     return f"{run.name(with_profile=True)}-failed"
 
 
-def _absolute_paths(value: Any) -> list[Path]:
-    if isinstance(value, list):
-        return [path for part in value for path in _absolute_paths(part)]
-    return [Path(value)] if isinstance(value, str) and Path(value).is_absolute() else []
-
-
-def _shown(value: Any) -> Any:
-    """A report is passed on, so it names a file without the folders of the user's machine."""
-    if isinstance(value, list):
-        return list(map(_shown, value))
-    return Path(value).name if _absolute_paths(value) else value
-
-
 def _without_run_details(cell: Any) -> Any:
     cell.metadata.pop("papermill", None)
     if "injected-parameters" in cell.metadata.get("tags", []):
-        cell.source = re.sub(r'"([^"]*)"', lambda text: f'"{_shown(text[1])}"', cell.source)
+        cell.source = re.sub(r'"([^"]*)"', lambda text: f'"{file_name(text[1])}"', cell.source)
     return cell

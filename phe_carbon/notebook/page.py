@@ -1,10 +1,13 @@
 """A notebook's parameters, data and outputs."""
 
 import html
+import logging
 import shutil
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from itertools import product
+from logging.handlers import BufferingHandler
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +24,7 @@ from phe_carbon.notebook.loading import load_rows
 from phe_carbon.parameters import GRID_OPTIONS, READERS, read_parameter, refuse_idle, watts_of
 from phe_carbon.views.controls import Control, main_sliders
 from phe_carbon.views.export import check_figure_format, save_figure
+from phe_carbon.views.file_names import without_folders
 from phe_carbon.views.own_files import OwnFiles
 from phe_carbon.views.panel import Answer, Panel, figure_bundle
 from phe_carbon.views.tables import to_csv, to_html, to_latex
@@ -48,7 +52,8 @@ class Page:
         self._panel: Panel | None = None
         self.power_scopes = {**cm.POWER_SCOPES_W, "one vCPU": cm.Scenario(cm.WORLD_AVERAGE).power_w}
         if calibration := self.settings.get("calibration"):
-            measured = measured_power_scopes(read_results(calibration))
+            with self._reading():
+                measured = measured_power_scopes(read_results(calibration))
             self.power_scopes |= measured
             if self.watts not in measured.values():
                 self.say(
@@ -56,7 +61,8 @@ class Page:
                     "here uses it until `power` names one of them."
                 )
         files = self.settings.get("results")
-        self._given_rows = read_results(*files) if files else None
+        with self._reading():
+            self._given_rows = read_results(*files) if files else None
 
     @property
     def watts(self) -> Any:
@@ -76,7 +82,8 @@ class Page:
         """The `grid_file`, with what the parameters say about it."""
         options = {name: self.settings.get(name) for name in GRID_OPTIONS}
         stated = {name: value for name, value in options.items() if value is not None}
-        return cm.read_grid(self.settings["grid_file"], **stated)
+        with self._reading():
+            return cm.read_grid(self.settings["grid_file"], **stated)
 
     @property
     def site(self) -> cm.Site:
@@ -176,6 +183,18 @@ class Page:
             for run in Path(self.settings.get("runs_dir") or "runs").glob("*.csv"):
                 self._exports.write(f"run-{run.name}", run.read_bytes())
             files.download(shutil.make_archive("phe-carbon-results", "zip", self._exports.folder))
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        """Puts a reader's warnings of rows left out on the page. A report does not show the log."""
+        logger, warnings = logging.getLogger("carbon_model"), BufferingHandler(capacity=10**6)
+        logger.addHandler(warnings)
+        try:
+            yield
+        finally:
+            logger.removeHandler(warnings)
+        for warning in warnings.buffer:
+            print(without_folders(warning.getMessage(), self.settings.values()))
 
     def _show(self, bundle: dict[str, Any], findings: dict[str, Any], **metadata: Any) -> None:
         stated = _plain({"grid_basis": self.grid_basis} | findings)

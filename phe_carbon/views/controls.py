@@ -79,14 +79,14 @@ class NumberControl(Control):
             "description": label,
             "readout": False,
             "style": _STYLE,
-            "layout": {"width": "310px"},
+            "layout": {"width": "310px", "flex": "none"},
         }
         if step:
             self.slider = ipywidgets.FloatSlider(min=stops[0], max=stops[-1], step=step, **look)
         else:
             self.slider = ipywidgets.SelectionSlider(options=[(spell(s), s) for s in stops], **look)
         self.box = ipywidgets.Text(
-            placeholder=label, continuous_update=False, layout={"width": "186px"}
+            placeholder=label, continuous_update=False, layout={"width": "186px", "flex": "none"}
         )
         super().__init__(label, value, ipywidgets.HBox([self.slider, self.box]))
 

@@ -53,10 +53,15 @@ def summary_csv(pages: list[Executed]) -> str:
             "notebook": page.notebook,
             "page": page.name,
             "status": "failed" if page.error else "ok",
-            "comparison": number,
+            "comparison": str(number or ""),
         }
         settings = page.settings()
-        given = {n: settings[n] if isinstance(v, list) else v for n, v in page.parameters.items()}
+        # As text, since one empty cell would turn a column's whole numbers into 128.0.
+        given = {
+            n: settings[n] if isinstance(v, list) else str(v)
+            for n, v in page.parameters.items()
+            if v is not None
+        }
         rows.append(row | given | page.findings() | {"error": page.error})
     table = pd.DataFrame(rows, dtype=object)
     return to_csv(table[_columns(pages, table)])

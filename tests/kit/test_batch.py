@@ -1,5 +1,7 @@
 """A batch ignores no parameter, loses no result and overwrites no file of the user's."""
 
+import re
+
 import nbformat
 import pandas as pd
 import pytest
@@ -203,3 +205,28 @@ def test_companion_pages_say_what_a_machine_lacks(command, tmp_path):
     ladder = pd.read_csv(next(out.glob("exports/*/ladder.csv"))).dropna(subset="measured")
     assert all(rung.startswith("PHE") for rung in ladder["rung"])
     assert len(ladder) == 2
+
+
+def test_a_grid_file_gets_its_options_and_its_warnings_reach_the_page(command, write, tmp_path):
+    hours = "".join(f"01/02/2027 {hour:02}:00;9;0,{300 - 10 * hour}\n" for hour in range(9))
+    grid = write(f"Settled;North;South\n{hours}01/02/2027 09:00;9;n/a\n", "my grid.csv")
+    options = {
+        "grid_file": grid,
+        "time_column": "Settled",
+        "value_column": "South",
+        "unit": "kg/kWh",
+        "basis": "life-cycle",
+        "timezone": "UTC",
+        "day_first": "yes",
+        "decimal": ",",
+        "job_hours": 1,
+    }
+    given = [part for pair in options.items() for part in ("-p", *pair)]
+    status, printed = command("run", "real-sites", *given, "--out", tmp_path / "out")
+    assert status == 0, printed
+    (row,) = pd.read_csv(tmp_path / "out/summary.csv").itertuples()
+    assert row.best_start_g == pytest.approx(3.76e-3 * 1.56 * 220)
+    assert "hourly: life-cycle" in row.grid_basis
+    page = (tmp_path / f"out/{row.page}.html").read_text()
+    assert ("Monday 08:00" in page, str(tmp_path) in page) == (True, False)
+    assert re.search(r"<pre>my grid.csv.*left out", page, re.IGNORECASE)
