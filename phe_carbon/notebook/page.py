@@ -17,7 +17,7 @@ from IPython.display import display
 
 import carbon_model as cm
 from phe_carbon.analysis.calibration import measured_power_scopes
-from phe_carbon.analysis.sources import machines
+from phe_carbon.analysis.sources import machines, one_machine
 from phe_carbon.bench.machine import in_colab
 from phe_carbon.bench.results import read_results
 from phe_carbon.notebook.loading import load_rows
@@ -53,7 +53,7 @@ class Page:
         self.power_scopes = {**cm.POWER_SCOPES_W, "one vCPU": cm.Scenario(cm.WORLD_AVERAGE).power_w}
         if calibration := self.settings.get("calibration"):
             with self._reading():
-                measured = measured_power_scopes(read_results(calibration))
+                measured = measured_power_scopes(one_machine(read_results(calibration)))
             self.power_scopes |= measured
             if self.watts not in measured.values():
                 self.say(
