@@ -16,6 +16,16 @@ def run(options: Namespace) -> int:
     for path in missing:
         shutil.copyfile(path, options.folder / path.name)
     print(f"Copied {len(missing)} notebooks to {options.folder}", flush=True)
+    kept = [
+        path.name
+        for path in sorted(NOTEBOOKS.glob("*.ipynb"))
+        if (options.folder / path.name).read_bytes() != path.read_bytes()
+    ]
+    if kept:
+        print(
+            f"Kept your {', '.join(kept)}. Move a copy away to get the kit's current one.",
+            flush=True,
+        )
     if options.copy_only:
         return 0
     if not find_spec("jupyterlab"):

@@ -195,7 +195,7 @@ def test_lab_keeps_edited_notebooks_and_stamp_is_repeatable(command, tmp_path):
     stamp = runpy.run_path(ROOT / "tools/stamp.py")["stamp"]
     for owner in ("FIRST", "OWNER"):
         stamp(f"https://github.com/{owner}/REPOSITORY.git", tmp_path)
-    command("lab", tmp_path, "--copy-only")
+    assert "Kept your 00-start.ipynb" in command("lab", tmp_path, "--copy-only")[1]
     text = (tmp_path / "00-start.ipynb").read_text()
     assert (text.count("Open in Colab"), text.count("OWNER/REPOSITORY"), text.count("FIRST")) == (
         1,
