@@ -1,5 +1,6 @@
 """Controls, a headline, a table and a bar chart, all drawn from one state."""
 
+import asyncio
 import html
 import json
 from collections.abc import Callable, Mapping
@@ -18,6 +19,7 @@ from phe_carbon.views.executed import PLOTLY_MIME
 from phe_carbon.views.tables import to_html
 
 State = dict[str, Any]
+_CHART_DELAY_SECONDS = 0.2
 
 
 class Answer(NamedTuple):
@@ -64,7 +66,9 @@ class Panel:
         self.widget = ipywidgets.VBox(
             [row, self.refusal, self.text, *([] if self.chart is None else [self.chart])]
         )
+        self._latest_request: object = None
         self._draw()
+        self._draw_chart()
 
     def html(self) -> str:
         headline = html.escape(self.answer.headline)
@@ -96,6 +100,7 @@ class Panel:
                 f'<p class="phe-refusal" role="alert" style="color:#b00020">{message}</p>'
             )
         self._draw()
+        self._draw_chart_soon()
 
     def _draw(self) -> None:
         for name, control in self.controls.items():
@@ -103,6 +108,21 @@ class Panel:
             for part in control.inputs():
                 part.disabled = name in self.answer.unused
         self.text.value = self.html()
+
+    def _draw_chart_soon(self) -> None:
+        """A browser draws a chart far slower than a slider moves, so it waits for a pause."""
+        self._latest_request = request = object()
+
+        def draw_if_latest() -> None:
+            if self._latest_request is request:
+                self._draw_chart()
+
+        try:
+            asyncio.get_running_loop().call_later(_CHART_DELAY_SECONDS, draw_if_latest)
+        except RuntimeError:  # outside a kernel
+            self._draw_chart()
+
+    def _draw_chart(self) -> None:
         if self.chart is not None:
             self.chart.layout.min_height = f"{bar_height(self.answer.bars)}px"
             drawn = [self.chart_bundle()] if len(self.answer.bars) else []

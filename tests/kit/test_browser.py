@@ -101,7 +101,7 @@ def slide_type_and_zoom(page):
     expect(page.locator(".phe-refusal")).to_contain_text("PUE stays at 1.21")
     expect_answer(page, 48.4, 1.21, 1200)
 
-    chart = page.locator(".jupyter-widgets .js-plotly-plot")
+    chart = page.locator(".jupyter-widgets .js-plotly-plot").first
     area = chart.locator(".nsewdrag").bounding_box()
     page.mouse.move(area["x"] + 0.7 * area["width"], area["y"] + 5)
     page.mouse.down()
