@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 import phe
+from phe.math.fixed_base import FixedBase
 from phe.serialize import checksum
 
 ADDITIVE = [name for name, kind in phe.SCHEMES.items() if kind.operation == "addition"]
@@ -156,3 +157,17 @@ def test_dividing_by_numbers_without_a_common_denominator(key_for):
     assert key.decrypt(v[:4] @ [1, 2, 0, -1], exact=True) == exact[0] + 2 * exact[1] - exact[3]
     with pytest.raises(phe.CapacityError, match="multiply by floats"):
         v.sum()
+
+
+@pytest.mark.parametrize(
+    ("scheme", "uniform_bits"),
+    [("paillier", 1024 + 128), ("elgamal", 1023), ("exponential-elgamal", 1023)],
+)
+def test_export_noise_covers_its_whole_group(key_for, monkeypatch, scheme, uniform_bits):
+    """An encryption's short exponent would hide a computation only from those without the key."""
+    key, drawn, real = key_for(scheme), [], FixedBase.pow
+    v = key.encrypt([3] * 20)
+    derived = v * v if scheme == "elgamal" else v + v
+    monkeypatch.setattr(FixedBase, "pow", lambda self, x: drawn.append(x) or real(self, x))
+    phe.dumps(derived)
+    assert (len(set(drawn)), max(drawn).bit_length()) == (20, uniform_bits)
