@@ -9,6 +9,7 @@ from gmpy2 import gcd, mpz
 
 from phe.errors import Error, UnsupportedOperationError, require
 from phe.math.curves import Curve
+from phe.math.discrete_log import WINDOW_BITS
 from phe.math.groups import Element, Group
 from phe.math.primes import is_prime
 from phe.math.strength import MAX_MODULUS_BITS, MIN_MODULUS_BITS, MODULUS_BITS, modulus_security
@@ -107,6 +108,11 @@ class Scheme(ABC):
     @abstractmethod
     def generate(cls, request: Request) -> tuple[Fields, Fields]:
         """New public and private fields."""
+
+    @classmethod
+    def result_bits(cls, security: int) -> int:
+        """How many bits of a result every default key at this level can decrypt."""
+        return WINDOW_BITS if cls.searches else MODULUS_BITS[security] - 2
 
     @abstractmethod
     def __init__(self, fields: Fields) -> None: ...

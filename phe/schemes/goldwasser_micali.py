@@ -38,6 +38,10 @@ class GoldwasserMicali(FactoringScheme):
         p, q = blum_primes(request.modulus_bits)
         return {"n": p * q}, {"p": p, "q": q}
 
+    @classmethod
+    def result_bits(cls, security: int) -> int:
+        return MAX_WIDTH_BITS
+
     def __init__(self, fields: Fields) -> None:
         super().__init__(fields)
         require(self.n % 4 == 1, "the modulus is not a product of two Blum primes")

@@ -13,7 +13,7 @@ from phe.errors import require
 from phe.math.discrete_log import SmoothLog
 from phe.math.groups import Units
 from phe.math.primes import Remainders, centred, random_prime, random_unit
-from phe.math.strength import modulus_security
+from phe.math.strength import MODULUS_BITS, modulus_security
 from phe.schemes.base import Cell, FactoringScheme, Fields, Request, Trapdoor, require_match
 
 
@@ -59,6 +59,10 @@ class _HigherResidue(FactoringScheme):
         p, q = factors
         public = {"n": p * q, "g": Remainders(p, q).join(*residues), "sigma": mpz(sigma)}
         return public, {"p": p, "q": q}
+
+    @classmethod
+    def result_bits(cls, security: int) -> int:
+        return math.prod(_small_primes(MODULUS_BITS[security])).bit_length() - 2
 
     def __init__(self, fields: Fields) -> None:
         super().__init__(fields)

@@ -9,7 +9,7 @@ from phe.math.fixed_base import FixedBase
 from phe.math.groups import Units
 from phe.math.power_log import PrimeLog
 from phe.math.primes import random_prime, random_unit
-from phe.math.strength import secret_prime_capacity
+from phe.math.strength import MODULUS_BITS, secret_prime_capacity
 from phe.schemes.base import Cell, FactoringScheme, Fields, Request, Trapdoor, require_match
 
 
@@ -24,6 +24,10 @@ class OkamotoUchiyama(FactoringScheme):
         n = p * p * q
         g = random_unit(n)  # its order misses the factor p with probability 1/p
         return {"n": n, "g": g, "h": powmod(g, n, n)}, {"p": p, "q": q}
+
+    @classmethod
+    def result_bits(cls, security: int) -> int:
+        return secret_prime_capacity(MODULUS_BITS[security] // 3).bit_length()
 
     def __init__(self, fields: Fields) -> None:
         super().__init__(fields)

@@ -15,10 +15,10 @@ from phe.math.fixed_base import FixedBase
 from phe.math.power_log import OnePlus, PrimeLog
 from phe.math.power_units import PowerUnits
 from phe.math.primes import Remainders, blum_primes, centred, random_unit
-from phe.math.strength import MARGIN_BITS
+from phe.math.strength import MARGIN_BITS, MODULUS_BITS
 from phe.schemes.base import Cell, FactoringScheme, Fields, Request, Trapdoor, require_match
 
-MAX_S = 8
+_DEFAULT_S, MAX_S = 2, 8
 
 
 class Paillier(FactoringScheme):
@@ -87,9 +87,13 @@ class DamgardJurik(Paillier):
 
     @classmethod
     def generate(cls, request: Request) -> tuple[Fields, Fields]:
-        s = request.s or 2
+        s = request.s or _DEFAULT_S
         public, private = _generate(request.modulus_bits, s)
         return public | {"s": mpz(s)}, private
+
+    @classmethod
+    def result_bits(cls, security: int) -> int:
+        return _DEFAULT_S * (MODULUS_BITS[security] - 1) - 1
 
 
 def _generate(bits: int, s: int) -> tuple[Fields, Fields]:

@@ -226,3 +226,12 @@ def test_search_stops_at_its_window(key_for, monkeypatch):
     monkeypatch.setattr("phe.math.discrete_log.WINDOW_BITS", 24)
     with pytest.raises(phe.CapacityError, match="search window"):
         key.decrypt(key.encrypt(2**30))
+
+
+@pytest.mark.parametrize("scheme", [name for name in ALL if not phe.SCHEMES[name].searches])
+def test_a_scheme_states_the_room_that_its_keys_have(key_for, scheme):
+    key = key_for(scheme)
+    largest = 2 ** phe.SCHEMES[scheme].result_bits(key.security) - 1
+    assert key.decrypt(key.encrypt(largest, bound=largest)) == largest
+    with pytest.raises(phe.CapacityError):
+        key.encrypt(1, bound=8 * largest)
