@@ -11,6 +11,7 @@ import pytest
 
 import phe
 from phe.math.fixed_base import FixedBase
+from phe.schemes.paillier import Paillier
 from phe.serialize import checksum
 
 ADDITIVE = [name for name, kind in phe.SCHEMES.items() if kind.operation == "addition"]
@@ -136,6 +137,8 @@ def test_a_packed_quotient_hides_its_divisor_and_then_only_scales_and_sums(key_f
     for misuse in (lambda: received + v, lambda: v - received, lambda: received / 3):
         with pytest.raises(phe.UnsupportedOperationError, match="divide last"):
             misuse()
+    with pytest.raises(phe.Error, match="sealed_divisor"):
+        phe.loads(phe.dumps(v / 701), key, like=v * 1.0)
 
 
 def test_paillier_computes_on_with_hidden_divisors(key_for):
@@ -171,3 +174,26 @@ def test_export_noise_covers_its_whole_group(key_for, monkeypatch, scheme, unifo
     monkeypatch.setattr(FixedBase, "pow", lambda self, x: drawn.append(x) or real(self, x))
     phe.dumps(derived)
     assert (len(set(drawn)), max(drawn).bit_length()) == (20, uniform_bits)
+
+
+@pytest.mark.parametrize("foreign", [False, True])
+def test_padding_never_stands_in_for_rerandomising(key_for, monkeypatch, foreign):
+    key, calls, real = key_for("paillier"), [], Paillier.hiding_noise
+    start = from_a_sender(key, 1) if foreign else 0
+    derived = key.encrypt(2) * 3 + start
+    derived = derived.rerandomize() if foreign else derived
+    monkeypatch.setattr(Paillier, "hiding_noise", lambda *a: calls.append(a[-1]) or real(*a))
+    phe.dumps(key.encrypt(2))
+    assert calls == []
+    phe.dumps(derived)
+    assert calls == [foreign]
+
+
+def test_bounds_of_quotients_hold_at_their_extremes(key_for):
+    key = key_for("paillier")
+    first, second = (sent(key.encrypt(128, bound=128, decimals=0) / d, key) for d in (127, 256))
+    assert key.decrypt(first + 128, exact=True) == Fraction(128, 127) + 128
+    assert key.decrypt(key.encrypt(128, bound=128) + first, exact=True) == Fraction(128, 127) + 128
+    assert key.decrypt(sent(key.encrypt(1, decimals=0) / 256, key) + second) == 129 / 256
+    with pytest.raises(phe.CapacityError, match="divide last"):
+        first * 2**1012  # the numerator alone would fit

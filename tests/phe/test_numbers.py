@@ -130,6 +130,8 @@ def test_floats_round_half_to_even_from_their_shortest_form(key_for, value, expe
         (range(10**12), {}, "at most"),
         ([range(10**4)] * 10**4, {}, "at most"),
         (1, {"bound": -1}, "bound must be"),
+        (0, {"bound": 0}, "bound must be"),
+        (0, {"bound": 0.0}, "bound must be"),
         (1, {"decimals": 1.5}, "decimals must be"),
         (1, {"bound": 2**2000}, "larger key"),
     ],
@@ -223,3 +225,29 @@ def test_a_small_float_keeps_six_digits_or_is_refused(key_for, value):
         assert abs(value) < 1e-12
     else:
         assert found == pytest.approx(value, rel=1.001e-6, abs=0)
+
+
+def test_a_millionth_is_where_unasked_rounding_stops(key_for):
+    key = key_for("paillier")
+    # 200,000.1 and 199,999.9 units round by 0.5 millionths; 200,000.3 would by 1.5.
+    assert key.decrypt(key.encrypt([2.000001e-13, 1.999999e-13])).tolist() == [2e-13, 2e-13]
+    for value in (2.000003e-13, 1.999997e-13):
+        with pytest.raises(phe.Error, match="too small"):
+            key.encrypt(value)
+
+
+def test_the_edges_of_a_declaration(key_for):
+    key = key_for("paillier")
+    assert type(key.decrypt(key.encrypt(3, decimals=2))) is float
+    assert type(key.decrypt(key.encrypt(3.0, decimals=0))) is float
+    assert key.decrypt(key.encrypt(100.004, bound=100, decimals=2)) == 100
+    assert key.decrypt(key.encrypt(1, bound=1) * 1024) == 1024
+    assert (key.encrypt([1], bound=1) * 1024).encoding.bound == 1024
+    assert key_for("ec-elgamal").encrypt(1, bound=2**40).encoding.bound == 2**40
+    with pytest.raises(phe.CapacityError):
+        key.encrypt(1.5, bound=2**1000)
+    toy = phe.generate_key("benaloh", bits=512)
+    assert toy.decrypt(toy.encrypt(5) * 200) == 1000
+    full = key.encrypt([1, 1], bound=1, packed=True, headroom_bits=0)
+    with pytest.raises(phe.CapacityError, match="slot"):
+        full + full
