@@ -12,7 +12,6 @@ import carbon_model as cm
 from phe import SCHEMES
 from phe.math.discrete_log import WINDOW_BITS
 from phe.math.strength import LOWEST_SAFE_SECURITY, MODULUS_BITS
-from phe_carbon.analysis.sources import committed_run, machines, one_machine
 from phe_carbon.analysis.workload import (
     NEEDS,
     Cost,
@@ -22,6 +21,7 @@ from phe_carbon.analysis.workload import (
     timings_of,
     value_by_value_cost,
 )
+from phe_carbon.results.sources import committed_run, machines, one_machine
 
 PACKED = "paillier-packed"
 # The scheme and variant of its rows in the lattice study, and the bits that its result may have.

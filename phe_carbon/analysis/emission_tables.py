@@ -3,7 +3,7 @@
 import pandas as pd
 
 import carbon_model as cm
-from phe_carbon.analysis.sources import published
+from phe_carbon.results.sources import published
 
 # Each printed column, and its decimals.
 CELLS = {"energy_wh": 6, "scope1_mg": 2, "scope2_mg": 2, "scope3_mg": 2, "total_mg": 2}

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from phe_carbon.analysis.sources import one_machine, published, with_distinct_environments
-from phe_carbon.bench.statistics import summarize
+from phe_carbon.results.sources import one_machine, published, with_distinct_environments
+from phe_carbon.results.statistics import summarize
 
 PUBLISHED = "published"
 SERIES = {"lightphe": "LightPHE (measured)", "phe-carbon": "phe-carbon (measured)"}

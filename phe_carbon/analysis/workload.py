@@ -12,7 +12,7 @@ from carbon_model.checks import within
 from phe import SCHEMES
 from phe.math.discrete_log import GIANT_STEP_OVERHEAD, MAX_BABY_STEPS
 from phe.schemes.base import Operation
-from phe_carbon.bench.statistics import summarize
+from phe_carbon.results.statistics import summarize
 
 NEEDS = {operation.name.lower(): operation for operation in Operation}
 MAX_COUNT = 1e15

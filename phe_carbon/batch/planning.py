@@ -11,9 +11,9 @@ import papermill
 
 from carbon_model.reference import look_up
 from phe_carbon.batch.grid_file import Parameters
-from phe_carbon.bench.results import read_results
 from phe_carbon.parameters import READERS, read_parameter
 from phe_carbon.paths import NOTEBOOKS
+from phe_carbon.results.reading import read_results
 
 # Measuring a companion's study needs its own libraries and minutes, so it waits to be asked for.
 _MAIN_STUDIES = ("phe", "variability")

@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from typing import Any
 
 from phe_carbon.bench.cases import Case, Fixture, Plan
-from phe_carbon.bench.machine import describe_machine
 from phe_carbon.bench.runner import Row, Runner, Step
+from phe_carbon.results.machine import describe_machine
 
 
 def cluster_rows(

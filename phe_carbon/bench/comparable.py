@@ -8,7 +8,7 @@ import pandas as pd
 
 from phe_carbon.bench.cases import LABELS, Case, Fixture
 from phe_carbon.bench.hosts import LocalHost, ProcessHost
-from phe_carbon.bench.metering import Meter
+from phe_carbon.meters.interface import Meter
 
 _WORDS = {
     "kit": "phe-carbon {}",

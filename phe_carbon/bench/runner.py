@@ -17,9 +17,9 @@ from phe_carbon.bench.cases import Case, Fixture, Plan
 from phe_carbon.bench.comparable import refuse_changes
 from phe_carbon.bench.cpu_tick import TICKS_IN_A_WINDOW, coarse_estimate
 from phe_carbon.bench.hosts import LocalHost, ProcessHost
-from phe_carbon.bench.machine import without_paths
-from phe_carbon.bench.metering import Meter, measured_energy, metering_columns, modelled_energy
 from phe_carbon.bench.worker import Message
+from phe_carbon.meters.interface import Meter, measured_energy, metering_columns, modelled_energy
+from phe_carbon.results.machine import without_paths
 
 Row = dict[str, Any]
 Step = tuple[int, int]  # a case's position, and a repetition

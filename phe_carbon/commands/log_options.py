@@ -6,17 +6,17 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from phe_carbon.bench.logged_power import (
+from phe_carbon.commands.meter_options import refuse_options
+from phe_carbon.meters.join import add_log
+from phe_carbon.meters.power_log import read_power_log
+from phe_carbon.results.logged_power import (
     logged_power_path,
     read_logged_power,
     with_logged_power,
     write_logged_power,
 )
-from phe_carbon.bench.results import read_results
-from phe_carbon.bench.results_file import locked
-from phe_carbon.commands.meter_options import refuse_options
-from phe_carbon.meters.join import add_log
-from phe_carbon.meters.power_log import read_power_log
+from phe_carbon.results.reading import read_results
+from phe_carbon.results.writing import locked
 
 _READING = (
     "timezone",

@@ -4,8 +4,8 @@ from argparse import Namespace
 from collections.abc import Iterable
 from contextlib import ExitStack, closing
 
-from phe_carbon.bench.metering import Meter
 from phe_carbon.meters import detect_meters
+from phe_carbon.meters.interface import Meter
 from phe_carbon.meters.signals import CollectorSignals, parse_address
 from phe_carbon.meters.tc66 import Tc66
 

@@ -2,10 +2,10 @@ import logging
 from argparse import Namespace
 
 from carbon_model.reference import look_up
-from phe_carbon.analysis.sources import with_distinct_environments
 from phe_carbon.analysis.timings import speedups
-from phe_carbon.bench.results import read_results
-from phe_carbon.bench.statistics import summarize
+from phe_carbon.results.reading import read_results
+from phe_carbon.results.sources import with_distinct_environments
+from phe_carbon.results.statistics import summarize
 from phe_carbon.views.tables import to_csv, to_latex, to_text
 
 _SECONDS = ("mean", "median", "std", "ci_low", "ci_high", "at_least")

@@ -3,8 +3,8 @@
 import logging
 from functools import cache
 
-from phe_carbon.bench.metering import Meter
 from phe_carbon.bench.trial import UnavailableError
+from phe_carbon.meters.interface import Meter
 
 
 @cache

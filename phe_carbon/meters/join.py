@@ -7,7 +7,7 @@ import pandas as pd
 
 from carbon_model.checks import positive, within
 from carbon_model.reading.times import localise
-from phe_carbon.bench.logged_power import window_names, with_logged_power
+from phe_carbon.results.logged_power import window_names, with_logged_power
 
 _GAP_PERIODS = 10
 

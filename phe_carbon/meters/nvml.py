@@ -2,8 +2,8 @@
 
 import shutil
 
-from phe_carbon.bench.metering import Watts
 from phe_carbon.bench.trial import UnavailableError
+from phe_carbon.meters.interface import Watts
 from phe_carbon.meters.polling import PollingMeter, Sample, time_average
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from phe_carbon.bench.metering import Meter, Watts
+from phe_carbon.meters.interface import Meter, Watts
 
 Sample = tuple[float, Any]  # seconds on the monotonic clock, and what `read` gave
 

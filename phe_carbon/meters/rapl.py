@@ -6,8 +6,8 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from phe_carbon.bench.metering import Watts
 from phe_carbon.bench.trial import UnavailableError
+from phe_carbon.meters.interface import Watts
 from phe_carbon.meters.polling import PollingMeter, Sample
 
 POWERCAP = "/sys/class/powercap/intel-rapl"

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from phe_carbon.bench.metering import Meter, Watts
+from phe_carbon.meters.interface import Meter, Watts
 
 DEFAULT_PORT = 65432
 

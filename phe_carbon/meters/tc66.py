@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
-from phe_carbon.bench.metering import Watts
+from phe_carbon.meters.interface import Watts
 from phe_carbon.meters.polling import PollingMeter, Sample, time_average
 
 # Every TC66C uses this published key.

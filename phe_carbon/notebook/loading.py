@@ -9,13 +9,13 @@ from typing import Any
 
 import pandas as pd
 
-from phe_carbon.analysis.sources import (
+from phe_carbon.measuring import benchmark
+from phe_carbon.results.sources import (
     committed_run,
     one_machine,
     provenance,
     with_distinct_environments,
 )
-from phe_carbon.measuring import benchmark
 from phe_carbon.studies import study_cases
 
 # The variability study is about its 30 repetitions, in both orders, whatever the profile.

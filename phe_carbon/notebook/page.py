@@ -16,12 +16,12 @@ import plotly.graph_objects as go
 from IPython.display import display
 
 import carbon_model as cm
-from phe_carbon.analysis.calibration import measured_power_scopes
-from phe_carbon.analysis.sources import machines, one_machine
-from phe_carbon.bench.machine import in_colab
-from phe_carbon.bench.results import read_results
+from phe_carbon.meters.calibration import measured_power_scopes
 from phe_carbon.notebook.loading import load_rows
 from phe_carbon.parameters import GRID_OPTIONS, READERS, read_parameter, refuse_idle, watts_of
+from phe_carbon.results.machine import in_colab
+from phe_carbon.results.reading import read_results
+from phe_carbon.results.sources import machines, one_machine
 from phe_carbon.views.controls import Control, main_sliders
 from phe_carbon.views.export import check_figure_format, save_figure
 from phe_carbon.views.file_names import without_folders

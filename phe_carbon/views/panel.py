@@ -12,7 +12,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import plotly.io
 
-from phe_carbon.bench.machine import in_colab
+from phe_carbon.results.machine import in_colab
 from phe_carbon.views.charts import bar_chart, bar_height, bar_trace
 from phe_carbon.views.controls import Control
 from phe_carbon.views.executed import PLOTLY_MIME

@@ -3,8 +3,8 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from phe_carbon.analysis.sources import with_distinct_environments
-from phe_carbon.bench.statistics import summarize
+from phe_carbon.results.sources import with_distinct_environments
+from phe_carbon.results.statistics import summarize
 from phe_carbon.views.charts import dot_chart
 from phe_carbon.views.tables import duration
 

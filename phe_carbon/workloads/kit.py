@@ -12,11 +12,11 @@ import pandas as pd
 import carbon_model as cm
 from phe_carbon.analysis.advisor import committed_advisor
 from phe_carbon.analysis.workload import Workload
-from phe_carbon.bench.results import COLUMNS
 from phe_carbon.bench.trial import Trial
 from phe_carbon.meters import rapl
 from phe_carbon.meters.join import join_power_log
 from phe_carbon.meters.power_log import read_power_log
+from phe_carbon.results.reading import COLUMNS
 from phe_carbon.views.what_if import what_if_panel
 
 _LOG_COLUMNS = 400

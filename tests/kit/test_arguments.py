@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from phe_carbon import read_results
-from phe_carbon.analysis.calibration import calibration_table
 from phe_carbon.cli import parse
+from phe_carbon.meters.calibration import calibration_table
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "results-format-1.csv"
 STUDY = """

@@ -12,7 +12,7 @@ from scipy import stats
 from phe_carbon import Case, Trial, benchmark, read_results, summarize
 from phe_carbon.bench import environments
 from phe_carbon.bench.cases import Fixture
-from phe_carbon.bench.machine import runtime_name
+from phe_carbon.results.machine import runtime_name
 
 WORKLOAD = """
 import os, subprocess, sys, time

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from phe_carbon import join_power_log, read_power_log, read_results
-from phe_carbon.bench.results_file import ResultsFile
+from phe_carbon.results.writing import ResultsFile
 
 START = pd.Timestamp("2027-01-01 09:00", tz="UTC")
 

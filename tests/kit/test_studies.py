@@ -7,7 +7,7 @@ import signal
 import pytest
 
 from phe_carbon import benchmark
-from phe_carbon.bench.results import metric
+from phe_carbon.results.reading import metric
 from phe_carbon.studies import study_cases
 from phe_carbon.studies.post_quantum import read_batch
 

@@ -12,8 +12,8 @@ from carbon_model.reading.files import MAX_FILE_BYTES
 from carbon_model.reading.numbers import parse_counts, parse_numbers
 from carbon_model.reading.tables import FilePath, Table, read_table, refuse_first
 from phe_carbon.bench.cases import LABELS
-from phe_carbon.bench.last_row import without_cut_row
-from phe_carbon.bench.logged_power import read_logged_power, with_logged_power
+from phe_carbon.results.last_row import without_cut_row
+from phe_carbon.results.logged_power import read_logged_power, with_logged_power
 
 FORMAT_VERSION = 1
 STATUSES = ("ok", "timeout", "unavailable", "failed")

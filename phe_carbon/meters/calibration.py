@@ -5,8 +5,8 @@ import math
 import pandas as pd
 
 from carbon_model import POWER_SCOPES_W
-from phe_carbon.analysis.sources import one_machine
-from phe_carbon.bench.statistics import half_width
+from phe_carbon.results.sources import one_machine
+from phe_carbon.results.statistics import half_width
 
 OVERALL = "overall"
 

@@ -8,7 +8,7 @@ from scipy.special import stdtrit
 
 from carbon_model.checks import Quantity
 from phe_carbon.bench.cases import LABELS
-from phe_carbon.bench.results import MACHINE, VERSIONS
+from phe_carbon.results.reading import MACHINE, VERSIONS
 
 
 def half_width(std: Quantity, count: Quantity) -> Quantity:

@@ -12,8 +12,8 @@ import pandas as pd
 from filelock import FileLock, Timeout
 
 from carbon_model.reading.tables import FilePath
-from phe_carbon.bench.last_row import without_cut_row
-from phe_carbon.bench.results import (
+from phe_carbon.results.last_row import without_cut_row
+from phe_carbon.results.reading import (
     COLUMNS,
     FORMAT_VERSION,
     HEADER,

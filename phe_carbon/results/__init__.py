@@ -1,0 +1,1 @@
+"""The results table: its columns, reading, writing and statistics. It needs no other folder."""
