@@ -22,8 +22,8 @@ from phe_carbon.bench.resume import finished_steps, matching_rows
 from phe_carbon.bench.runner import Row, Runner, schedule
 from phe_carbon.meters import detect_meters
 from phe_carbon.meters.interface import Meter, metering_columns
+from phe_carbon.results.columns import MACHINE
 from phe_carbon.results.machine import describe_machine
-from phe_carbon.results.reading import MACHINE
 from phe_carbon.results.writing import ResultsFile, locked
 from phe_carbon.studies import study_cases
 

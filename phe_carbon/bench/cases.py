@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from phe_carbon.bench.trial import Trial
-
-LABELS = ("study", "implementation", "scheme", "variant", "security", "operation", "size")
+from phe_carbon.results.columns import LABELS
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,9 +6,10 @@ from typing import Any
 
 import pandas as pd
 
-from phe_carbon.bench.cases import LABELS, Case, Fixture
+from phe_carbon.bench.cases import Case, Fixture
 from phe_carbon.bench.hosts import LocalHost, ProcessHost
 from phe_carbon.meters.interface import Meter
+from phe_carbon.results.columns import LABELS
 
 _WORDS = {
     "kit": "phe-carbon {}",

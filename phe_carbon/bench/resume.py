@@ -5,8 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from phe_carbon.bench.cases import LABELS, Case, Plan
+from phe_carbon.bench.cases import Case, Plan
 from phe_carbon.bench.runner import BUDGET_USED, Step
+from phe_carbon.results.columns import LABELS
 
 
 def matching_rows(rows: pd.DataFrame, cases: Sequence[Case], **columns: Any) -> pd.DataFrame:

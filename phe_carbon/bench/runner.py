@@ -18,7 +18,8 @@ from phe_carbon.bench.comparable import refuse_changes
 from phe_carbon.bench.cpu_tick import TICKS_IN_A_WINDOW, coarse_estimate
 from phe_carbon.bench.hosts import LocalHost, ProcessHost
 from phe_carbon.bench.worker import Message
-from phe_carbon.meters.interface import Meter, measured_energy, metering_columns, modelled_energy
+from phe_carbon.meters.interface import Meter, metering_columns
+from phe_carbon.results.energy import measured_energy, modelled_energy
 from phe_carbon.results.machine import without_paths
 
 Row = dict[str, Any]

@@ -20,10 +20,6 @@ class Trial(NamedTuple):
     server_pids: tuple[int, ...] = ()  # their CPU time counts too
 
 
-class UnavailableError(Exception):
-    """A set-up lacks a program or a capability."""
-
-
 def cpu_seconds(server_pids: tuple[int, ...] = ()) -> float:
     """This process with its threads, its descendants (alive or ended), and the servers."""
     return other_processes_seconds(server_pids) + time.process_time()

@@ -10,13 +10,8 @@ from importlib import import_module, metadata
 from typing import Any
 
 from phe_carbon.bench.cpu_tick import cpu_tick_seconds
-from phe_carbon.bench.trial import (
-    Trial,
-    UnavailableError,
-    peak_memory_mb,
-    reset_peak_memory,
-    time_trial,
-)
+from phe_carbon.bench.trial import Trial, peak_memory_mb, reset_peak_memory, time_trial
+from phe_carbon.errors import UnavailableError
 
 Message = dict[str, Any]
 

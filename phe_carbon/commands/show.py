@@ -2,7 +2,7 @@ import logging
 from argparse import Namespace
 
 from carbon_model.reference import look_up
-from phe_carbon.analysis.timings import speedups
+from phe_carbon.results.comparisons import speedups
 from phe_carbon.results.reading import read_results
 from phe_carbon.results.sources import with_distinct_environments
 from phe_carbon.results.statistics import summarize

@@ -3,7 +3,7 @@
 import logging
 from functools import cache
 
-from phe_carbon.bench.trial import UnavailableError
+from phe_carbon.errors import UnavailableError
 from phe_carbon.meters.interface import Meter
 
 

@@ -16,7 +16,7 @@ from carbon_model.reading.tables import (
     report_left_out,
     tidy,
 )
-from phe_carbon.results.reading import as_text
+from phe_carbon.results.columns import as_text
 
 RUN_HEADER = (
     "Timestamp,Iterations,Algorithm,Experiment_ID,Sample_Period,Joules,"

@@ -2,9 +2,9 @@
 
 import shutil
 
-from phe_carbon.bench.trial import UnavailableError
-from phe_carbon.meters.interface import Watts
+from phe_carbon.errors import UnavailableError
 from phe_carbon.meters.polling import PollingMeter, Sample, time_average
+from phe_carbon.results.energy import Watts
 
 
 def has_gpu() -> bool:

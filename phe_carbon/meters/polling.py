@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from phe_carbon.meters.interface import Meter, Watts
+from phe_carbon.meters.interface import Meter
+from phe_carbon.results.energy import Watts
 
 Sample = tuple[float, Any]  # seconds on the monotonic clock, and what `read` gave
 

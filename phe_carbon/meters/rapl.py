@@ -6,9 +6,9 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from phe_carbon.bench.trial import UnavailableError
-from phe_carbon.meters.interface import Watts
+from phe_carbon.errors import UnavailableError
 from phe_carbon.meters.polling import PollingMeter, Sample
+from phe_carbon.results.energy import Watts
 
 POWERCAP = "/sys/class/powercap/intel-rapl"
 # `core` and `uncore` lie inside a package, so they are never added to it.

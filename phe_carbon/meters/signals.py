@@ -8,7 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from phe_carbon.meters.interface import Meter, Watts
+from phe_carbon.meters.interface import Meter
+from phe_carbon.results.energy import Watts
 
 DEFAULT_PORT = 65432
 

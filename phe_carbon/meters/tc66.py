@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
-from phe_carbon.meters.interface import Watts
 from phe_carbon.meters.polling import PollingMeter, Sample, time_average
+from phe_carbon.results.energy import Watts
 
 # Every TC66C uses this published key.
 KEY = bytes.fromhex("5821fa5601b2f02687ff1204622a4fb086f40260816f9a0ba7f106619ab87288")

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from carbon_model.reading.tables import FilePath
-from phe_carbon.meters.interface import measured_energy, modelled_energy
+from phe_carbon.results.energy import measured_energy, modelled_energy
 
 _FORMAT = "phe-carbon logged power 1"
 _WATTS = ("package_w", "system_w", "gpu_w")

@@ -1,44 +1,26 @@
-"""The results file: one row for each repetition. docs/measuring.md describes the columns."""
+"""Reads results files: one row for each repetition."""
 
 import json
 import re
 import tempfile
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
 from carbon_model.reading.files import MAX_FILE_BYTES
 from carbon_model.reading.numbers import parse_counts, parse_numbers
 from carbon_model.reading.tables import FilePath, Table, read_table, refuse_first
-from phe_carbon.bench.cases import LABELS
+from phe_carbon.results.columns import (
+    CASE,
+    COLUMNS,
+    FORMAT_VERSION,
+    HEADER,
+    STATUSES,
+    own_columns,
+)
 from phe_carbon.results.last_row import without_cut_row
 from phe_carbon.results.logged_power import read_logged_power, with_logged_power
 
-FORMAT_VERSION = 1
-STATUSES = ("ok", "timeout", "unavailable", "failed")
-COLUMNS: dict[str, type] = {
-    "format_version": int,
-    **dict.fromkeys(("study", "environment", "implementation", "scheme", "variant"), str),
-    **dict.fromkeys(("security", "bits"), int),
-    "operation": str,
-    **dict.fromkeys(("size", "repetition"), int),
-    "status": str,
-    **dict.fromkeys(("seconds", "cpu_seconds", "joules"), float),
-    "energy_source": str,
-    **dict.fromkeys(("package_w", "system_w", "dram_w", "gpu_w", "peak_memory_mb"), float),
-    **dict.fromkeys(("bytes", "loops"), int),
-    **dict.fromkeys(("started_at", "order", "metrics", "detail"), str),
-    **dict.fromkeys(("budget_seconds", "timeout_seconds"), float),
-    **dict.fromkeys(("cores", "memory_gb"), int),
-    **dict.fromkeys(("cpu", "os", "python", "kit", "libraries", "meters"), str),
-    "window_seconds": float,
-}
-HEADER = f"{','.join(COLUMNS)}\n".encode()
-# Rows that differ in any of these were timed on different machines.
-MACHINE = ("environment", "cpu", "cores", "memory_gb", "os")
-VERSIONS = ("kit", "python", "libraries")
-CASE = (*MACHINE, "order", *LABELS)
 _OPTIONAL_DEFAULTS = {"size": "1", "order": "sequential"}
 _REQUIRED = {
     "format_version",
@@ -53,18 +35,6 @@ _REQUIRED = {
     "cpu_seconds",
     "status",
 }
-_FORMULA = re.compile(r"\s*[=+\-@']")
-
-
-def as_text(value: Any) -> Any:
-    """Spreadsheets run text that starts like a formula, unless an apostrophe comes first."""
-    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
-
-
-def own_columns(first_line: bytes) -> list[str] | None:
-    """The columns of a file as the kit writes it, with or without the last two."""
-    names = first_line.decode(errors="replace").rstrip("\r\n").split(",")
-    return names if names in (list(COLUMNS), list(COLUMNS)[:-2]) else None
 
 
 def _find_columns(header: list[str]) -> dict[str, int] | None:

@@ -5,8 +5,9 @@ from functools import cache
 import pandas as pd
 
 from phe_carbon.paths import DATA
+from phe_carbon.results.columns import MACHINE
 from phe_carbon.results.machine import describe_machine
-from phe_carbon.results.reading import MACHINE, read_results
+from phe_carbon.results.reading import read_results
 
 _SPELLINGS = {"cores": "{:.0f} cores", "memory_gb": "{:.0f} GB"}
 

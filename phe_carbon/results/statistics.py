@@ -7,8 +7,7 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from carbon_model.checks import Quantity
-from phe_carbon.bench.cases import LABELS
-from phe_carbon.results.reading import MACHINE, VERSIONS
+from phe_carbon.results.columns import LABELS, MACHINE, VERSIONS
 
 
 def half_width(std: Quantity, count: Quantity) -> Quantity:

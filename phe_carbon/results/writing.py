@@ -12,15 +12,9 @@ import pandas as pd
 from filelock import FileLock, Timeout
 
 from carbon_model.reading.tables import FilePath
+from phe_carbon.results.columns import COLUMNS, FORMAT_VERSION, HEADER, as_text, own_columns
 from phe_carbon.results.last_row import without_cut_row
-from phe_carbon.results.reading import (
-    COLUMNS,
-    FORMAT_VERSION,
-    HEADER,
-    as_text,
-    own_columns,
-    read_results,
-)
+from phe_carbon.results.reading import read_results
 
 
 @contextmanager

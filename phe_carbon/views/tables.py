@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 import pandas as pd
 
-from phe_carbon.results.reading import as_text
+from phe_carbon.results.columns import as_text
 from phe_carbon.views.theme import display_name
 
 _CELL_STYLE = "padding:2px 9px;line-height:1.4"

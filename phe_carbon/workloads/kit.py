@@ -16,7 +16,7 @@ from phe_carbon.bench.trial import Trial
 from phe_carbon.meters import rapl
 from phe_carbon.meters.join import join_power_log
 from phe_carbon.meters.power_log import read_power_log
-from phe_carbon.results.reading import COLUMNS
+from phe_carbon.results.columns import COLUMNS
 from phe_carbon.views.what_if import what_if_panel
 
 _LOG_COLUMNS = 400

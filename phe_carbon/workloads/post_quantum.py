@@ -6,7 +6,8 @@ import subprocess
 from importlib import import_module
 from typing import Any
 
-from phe_carbon.bench.trial import Trial, UnavailableError
+from phe_carbon.bench.trial import Trial
+from phe_carbon.errors import UnavailableError
 from phe_carbon.workloads.programs import find_program, program_version
 
 MESSAGE = b"phe-carbon" * 6

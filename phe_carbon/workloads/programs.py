@@ -7,7 +7,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from phe_carbon.bench.trial import UnavailableError
+from phe_carbon.errors import UnavailableError
 
 LOOPBACK = "127.0.0.1"
 

@@ -13,7 +13,8 @@ from urllib.parse import quote
 import requests
 from requests.adapters import HTTPAdapter
 
-from phe_carbon.bench.trial import Trial, UnavailableError
+from phe_carbon.bench.trial import Trial
+from phe_carbon.errors import UnavailableError
 from phe_carbon.workloads.programs import (
     LOOPBACK,
     find_program,

@@ -9,9 +9,8 @@ import phe
 from phe_carbon import Workload, advise
 from phe_carbon.analysis.advisor import _obstacle
 from phe_carbon.analysis.claims import Claim
-from phe_carbon.analysis.timings import scaling_exponent
 from phe_carbon.analysis.workload import Timing, value_by_value_cost
-from phe_carbon.results.comparisons import crossover_size
+from phe_carbon.results.comparisons import crossover_size, scaling_exponent
 
 
 def safe(job, **options):

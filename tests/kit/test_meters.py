@@ -18,7 +18,7 @@ import pytest
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
 from phe_carbon import Case, Trial, benchmark, meters, read_power_log, read_results
-from phe_carbon.bench.trial import UnavailableError
+from phe_carbon.errors import UnavailableError
 from phe_carbon.meters import rapl, tc66
 from phe_carbon.meters.calibration import calibration_table
 from phe_carbon.meters.collector import Collector

@@ -11,7 +11,7 @@ import pytest
 from phe_carbon import Case, Trial, benchmark, read_results, summarize
 from phe_carbon.bench.cases import Fixture
 from phe_carbon.meters.interface import Meter
-from phe_carbon.results.reading import MACHINE
+from phe_carbon.results.columns import MACHINE
 from phe_carbon.results.writing import locked
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "results-format-1.csv"

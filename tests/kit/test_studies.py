@@ -81,7 +81,7 @@ def test_tls_records_the_negotiated_group_on_a_users_folder(need, tmp_path):
 def served(need, tmp_path, monkeypatch):
     """Builds a fixture with a server in this process, and stops the server afterwards."""
     from phe_carbon.bench.environments import launch_settings
-    from phe_carbon.bench.trial import UnavailableError
+    from phe_carbon.errors import UnavailableError
 
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", launch_settings("servers")[1]["PATH"])
