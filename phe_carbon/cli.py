@@ -13,7 +13,7 @@ from typing import Any
 
 from phe_carbon.bench.cases import PROFILES
 from phe_carbon.bench.environments import ENVIRONMENTS
-from phe_carbon.studies import STUDIES
+from phe_carbon.studies.catalogue import STUDIES
 
 
 def _seconds(text: str) -> float:

@@ -11,8 +11,8 @@ from phe_carbon.bench.resume import matching_rows
 from phe_carbon.bench.runner import BUDGET_USED
 from phe_carbon.commands.log_options import check_log_options, join_log
 from phe_carbon.commands.meter_options import open_meters, refuse_options
-from phe_carbon.measuring import benchmark
-from phe_carbon.studies import study_cases
+from phe_carbon.studies.catalogue import study_cases
+from phe_carbon.studies.measuring import benchmark
 
 
 def _selected(cases: list[Any], options: Namespace, where: str) -> list[Any]:

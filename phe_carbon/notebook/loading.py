@@ -9,14 +9,14 @@ from typing import Any
 
 import pandas as pd
 
-from phe_carbon.measuring import benchmark
 from phe_carbon.results.sources import (
     committed_run,
     one_machine,
     provenance,
     with_distinct_environments,
 )
-from phe_carbon.studies import study_cases
+from phe_carbon.studies.catalogue import study_cases
+from phe_carbon.studies.measuring import benchmark
 
 # The variability study is about its 30 repetitions, in both orders, whatever the profile.
 _PASSES: dict[str, list[dict[str, Any]]] = {

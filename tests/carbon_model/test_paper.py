@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import carbon_model as cm
-from phe_carbon.analysis.emission_tables import cells_within_rounding, emissions
 from phe_carbon.results.sources import published
+from phe_carbon.studies.main_paper.emissions import cells_within_rounding, emissions
 
 
 def test_all_960_cells_of_tables_16_and_17():

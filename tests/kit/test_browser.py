@@ -13,8 +13,8 @@ import carbon_model as cm
 from phe_carbon import Workload
 from phe_carbon.analysis.advisor import committed_advisor
 from phe_carbon.batch.planning import find_notebooks
+from phe_carbon.studies.common.programs import free_port, start_server
 from phe_carbon.views.tables import number
-from phe_carbon.workloads.programs import free_port, start_server
 
 LAB_OPTIONS = [
     "--LabApp.expose_app_in_browser=True",

@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 
 from phe_carbon import Workload, advise, estimate
-from phe_carbon.analysis.timings import three_series
 from phe_carbon.paths import DATA
 from phe_carbon.results.comparisons import speedups
 from phe_carbon.results.sources import committed_run, with_distinct_environments
+from phe_carbon.studies.main_paper.timings import three_series
 
 PAYROLL = Workload(1, 600_000, 600_000, 12, value_bits=25, batched=True)
 each_difference = pytest.mark.parametrize(

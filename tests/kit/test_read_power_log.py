@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from phe_carbon import read_power_log
 from phe_carbon.meters.collector_files import SUMMARY_HEADER, read_collector_summary
-from phe_carbon.studies.post_quantum import read_batch
+from phe_carbon.studies.post_quantum.cases import read_batch
 
 ROWS = [("6.9.2022", "14:1:7.901", "10.500"), ("6.9.2022", "14:1:9.901", "20.250")]
 

@@ -9,7 +9,7 @@ import pytest
 import phe
 from phe_carbon import benchmark
 from phe_carbon.spark import encrypt_column, start_spark, sum_by_group
-from phe_carbon.studies import study_cases
+from phe_carbon.studies.catalogue import study_cases
 
 
 def test_spark(need, key_for, tmp_path):

@@ -3,13 +3,14 @@
 import hashlib
 import os
 import signal
+from pathlib import Path
 
 import pytest
 
 from phe_carbon import benchmark
 from phe_carbon.results.reading import metric
-from phe_carbon.studies import study_cases
-from phe_carbon.studies.post_quantum import read_batch
+from phe_carbon.studies.catalogue import study_cases
+from phe_carbon.studies.post_quantum.cases import read_batch
 
 
 def measure(need, cases, tmp_path):
@@ -45,7 +46,7 @@ def measure(need, cases, tmp_path):
         ("variability", lambda c: c.variant != "4096"),
         ("peers", lambda c: c.operation not in ("keygen", "first_use", "decrypt")),
         ("arrays", bool),
-        ("kit", bool),
+        (str(Path(__file__).parents[2] / "benchmarks/kit.py"), bool),
         ("post-quantum", bool),
         ("lattice", bool),
         ("searchable", bool),
@@ -105,7 +106,7 @@ def test_tls_verifies_the_certificate(served):
 
     import requests
 
-    from phe_carbon.workloads.tls import Site
+    from phe_carbon.studies.tls.site import Site
 
     site = served(Site, group="X25519", page_bytes=100)
     site.context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
@@ -116,7 +117,7 @@ def test_tls_verifies_the_certificate(served):
 @pytest.mark.parametrize("encrypted", [True, False])
 def test_only_the_plaintext_store_holds_words(need, served, encrypted):
     need("redis")
-    from phe_carbon.workloads.searchable import Store
+    from phe_carbon.studies.searchable.store import Store
 
     store = served(Store, documents=200, encrypted=encrypted)
     before, trial = set(store.client.keys()), store.query(60)

@@ -1,0 +1,1 @@
+"""`phe`'s arrays, files, curves and cores."""

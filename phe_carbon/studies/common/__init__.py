@@ -1,0 +1,1 @@
+"""What several studies share: shorthand for cases, adapters to libraries, and claims."""

@@ -1,0 +1,78 @@
+"""`phe`, through its public calls."""
+
+import warnings
+from typing import Any
+
+import phe
+from phe_carbon.bench.trial import Trial
+from phe_carbon.studies.common.library import PLAINTEXT_BITS, Library
+
+BOUND = (1 << PLAINTEXT_BITS) - 1
+
+
+class Ours(Library):
+    """A warm key has the tables that `warm_uses` encryptions and decryptions would repay."""
+
+    libraries = ("gmpy2",)
+
+    def __init__(self, warm_uses: int = 10_000, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self._warm_uses = warm_uses
+
+    def new_key(self) -> phe.PrivateKey:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", phe.InsecureKeyWarning)
+            return phe.generate_key(self.scheme, bits=self.bits, curve=self.curve)
+
+    def describe(self, key: phe.PrivateKey) -> dict[str, Any]:
+        return {"bits": key.bits, "backend": key.public_key.backend}
+
+    def warm_up(self, key: phe.PrivateKey) -> None:
+        key.public_key.precompute(self._warm_uses)
+        key.precompute(self._warm_uses, bound=BOUND)
+
+    def encrypt_value(self, key: phe.PrivateKey, value: Any) -> Any:
+        return key.public_key.encrypt(value, bound=BOUND)
+
+    def decrypt_value(self, key: phe.PrivateKey, ciphertext: Any) -> Any:
+        return key.decrypt(ciphertext)
+
+    def encrypt_values(self, key: phe.PrivateKey, values: list[int]) -> Any:
+        return self.encrypt_value(key, values)
+
+    def decrypt_values(self, key: phe.PrivateKey, ciphertexts: Any) -> list[int]:
+        return key.decrypt(ciphertexts).tolist()
+
+    def weighted_sum(self, key: phe.PrivateKey, ciphertexts: Any, weights: list[int]) -> Any:
+        return ciphertexts @ weights
+
+    def packed_total(self, key: phe.PrivateKey, values: list[int]) -> int:
+        return key.decrypt(key.public_key.encrypt(values, bound=BOUND, packed=True).sum())
+
+    def cold_key(self) -> phe.PrivateKey:
+        """The fixture's key again, without any table."""
+        public = phe.PublicKey(self.key.scheme, self.key.public_key.fields)
+        return phe.PrivateKey(public, self.key.fields, trusted=True)
+
+    def tables(self) -> Trial:
+        key, (value,) = self.cold_key(), self.draw(1)
+        return self.trial(
+            lambda: self.warm_up(key),
+            lambda _: self.holds(key, self.encrypt_value(key, value), value),
+            repeatable=False,
+        )
+
+    def first_encrypt(self) -> Trial:
+        key, (value,) = self.cold_key(), self.draw(1)
+        return self.trial(
+            lambda: self.encrypt_value(key, value),
+            lambda c: self.holds(self.key, c, value),
+            repeatable=False,
+        )
+
+    def first_decrypt(self) -> Trial:
+        key, (value,) = self.cold_key(), self.draw(1)
+        ciphertext = self.encrypt_value(self.key, value)
+        return self.trial(
+            lambda: key.decrypt(ciphertext), lambda got: got == value, repeatable=False
+        )

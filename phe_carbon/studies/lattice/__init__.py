@@ -1,0 +1,1 @@
+"""Kupcova et al. (2025): PHE against BFV and CKKS."""

@@ -1,0 +1,1 @@
+"""Ozpınar and Serengil (2026): the `phe` study's timings, and the paper's emission tables."""

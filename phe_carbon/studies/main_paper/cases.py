@@ -1,0 +1,37 @@
+"""Tables 10-13 of the main paper: every scheme and level, in `phe` and in LightPHE 0.0.21."""
+
+from collections.abc import Iterator
+
+import phe
+from phe_carbon.bench.cases import Case
+from phe_carbon.studies.common.building import (
+    OURS,
+    PAPER_SCHEMES,
+    case_maker,
+    fixture,
+    key_arguments,
+)
+
+OPERATIONS = ("keygen", "encrypt", "operation", "decrypt")
+OUR_OPERATIONS = (*OPERATIONS, "tables", "first_encrypt", "first_decrypt")
+
+
+def cases(full: bool) -> Iterator[Case]:
+    for security in (128, 80, 112, 192) if full else (128, 80, 112):
+        keys = [(key_arguments(scheme, security), "") for scheme in phe.SCHEMES]
+        if security == 128:
+            keys.append(({"scheme": "ec-elgamal", "curve": "Ed25519"}, "Ed25519"))
+        for arguments, variant in keys:
+            label = {
+                "study": "phe",
+                "scheme": arguments["scheme"],
+                "security": security,
+                "variant": variant,
+            }
+            ours = case_maker(
+                fixture("common.ours:Ours", **arguments), implementation=OURS, **label
+            )
+            yield from map(ours, OUR_OPERATIONS)
+            if arguments["scheme"] in PAPER_SCHEMES and not variant:
+                theirs = fixture("common.light_phe:LightPhe", extra="lightphe", **arguments)
+                yield from map(case_maker(theirs, implementation="lightphe", **label), OPERATIONS)

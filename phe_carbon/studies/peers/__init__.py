@@ -1,0 +1,1 @@
+"""`phe` beside the other libraries."""

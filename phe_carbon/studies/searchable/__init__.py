@@ -1,0 +1,1 @@
+"""Damie, Pop and Posthuma: searchable encryption."""
