@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 import carbon_model as cm
-from phe_carbon.analysis.advisor import committed_advisor
-from phe_carbon.analysis.workload import Workload
+from phe_carbon.advisor.ranking import committed_advisor
+from phe_carbon.advisor.workload import Workload
 from phe_carbon.bench.cases import Case, Fixture
 from phe_carbon.bench.trial import Trial
 from phe_carbon.meters import rapl

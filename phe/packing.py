@@ -4,7 +4,7 @@ import secrets
 
 from phe.errors import CapacityError, UnsupportedOperationError
 from phe.header import Encoding
-from phe.math.power_log import join_slots, split_slots
+from phe.math.paillier_log import join_slots, split_slots
 from phe.math.primes import centred
 from phe.math.strength import MARGIN_BITS
 from phe.schemes.base import Operation, Scheme

@@ -10,8 +10,8 @@ import nbformat
 import plotly.io
 from PIL import Image
 
-from phe_carbon.batch.planning import find_notebooks
-from phe_carbon.batch.running import execute
+from phe_carbon.cli.batch.planning import find_notebooks
+from phe_carbon.cli.batch.running import execute
 from phe_carbon.paths import NOTEBOOKS
 from phe_carbon.views.executed import PLOTLY_MIME, static_bundles
 from phe_carbon.views.export import WIDTH_PIXELS

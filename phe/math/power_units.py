@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from gmpy2 import gcd, invert, mpz, powmod
 
 from phe.math.groups import Group
-from phe.math.power_log import OnePlus
+from phe.math.paillier_log import OnePlus
 
 Digits = tuple[mpz, mpz]
 

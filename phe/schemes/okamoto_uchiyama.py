@@ -7,7 +7,7 @@ from gmpy2 import mpz, powmod, powmod_sec
 
 from phe.math.fixed_base import FixedBase
 from phe.math.groups import Units
-from phe.math.power_log import PrimeLog
+from phe.math.paillier_log import PrimeLog
 from phe.math.primes import random_prime, random_unit
 from phe.math.strength import MODULUS_BITS, secret_prime_capacity
 from phe.schemes.base import Cell, FactoringScheme, Fields, Request, Trapdoor, require_match

@@ -12,7 +12,7 @@ from gmpy2 import gcd, mpz, powmod_sec
 
 from phe.errors import require
 from phe.math.fixed_base import FixedBase
-from phe.math.power_log import OnePlus, PrimeLog
+from phe.math.paillier_log import OnePlus, PrimeLog
 from phe.math.power_units import PowerUnits
 from phe.math.primes import Remainders, blum_primes, centred, random_unit
 from phe.math.strength import MARGIN_BITS, MODULUS_BITS

@@ -18,7 +18,6 @@ from IPython.display import display
 import carbon_model as cm
 from phe_carbon.meters.calibration import measured_power_scopes
 from phe_carbon.notebook.loading import load_rows
-from phe_carbon.parameters import GRID_OPTIONS, READERS, read_parameter, refuse_idle, watts_of
 from phe_carbon.results.machine import in_colab
 from phe_carbon.results.reading import read_results
 from phe_carbon.results.sources import machines, one_machine
@@ -27,6 +26,7 @@ from phe_carbon.views.export import check_figure_format, save_figure
 from phe_carbon.views.file_names import without_folders
 from phe_carbon.views.own_files import OwnFiles
 from phe_carbon.views.panel import Answer, Panel, figure_bundle
+from phe_carbon.views.parameters import GRID_OPTIONS, READERS, read_parameter, refuse_idle, watts_of
 from phe_carbon.views.tables import to_csv, to_html, to_latex
 
 

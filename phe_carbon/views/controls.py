@@ -7,7 +7,7 @@ from typing import Any
 import ipywidgets
 
 from carbon_model import Site
-from phe_carbon.parameters import power_label, read_parameter, watts_of
+from phe_carbon.views.parameters import power_label, read_parameter, watts_of
 
 _STYLE = {"description_width": "130px"}
 _WIDTH = {"width": "500px"}

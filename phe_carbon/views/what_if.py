@@ -8,11 +8,11 @@ import pandas as pd
 
 import carbon_model as cm
 from carbon_model.paper import SCOPE3_RATIO
-from phe_carbon.analysis.advisor import NOT_TIMED, Advisor
-from phe_carbon.analysis.workload import NEEDS, Workload
-from phe_carbon.parameters import MODEL_LABELS
+from phe_carbon.advisor.ranking import NOT_TIMED, Advisor
+from phe_carbon.advisor.workload import NEEDS, Workload
 from phe_carbon.views.controls import count_slider, main_sliders, menu, slider, tick_box
 from phe_carbon.views.panel import Answer, Panel, State
+from phe_carbon.views.parameters import MODEL_LABELS
 from phe_carbon.views.tables import number
 from phe_carbon.views.theme import display_name
 

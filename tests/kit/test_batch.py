@@ -6,8 +6,8 @@ import nbformat
 import pandas as pd
 import pytest
 
-from phe_carbon.batch.grid_file import read_grid_file
-from phe_carbon.batch.planning import plan_runs
+from phe_carbon.cli.batch.grid_file import read_grid_file
+from phe_carbon.cli.batch.planning import plan_runs
 from phe_carbon.notebook import Page, loading
 from phe_carbon.paths import DATA
 from phe_carbon.results.sources import committed_run

@@ -11,8 +11,8 @@ import pytest
 
 import carbon_model as cm
 from phe_carbon import Workload
-from phe_carbon.analysis.advisor import committed_advisor
-from phe_carbon.batch.planning import find_notebooks
+from phe_carbon.advisor.ranking import committed_advisor
+from phe_carbon.cli.batch.planning import find_notebooks
 from phe_carbon.studies.common.programs import free_port, start_server
 from phe_carbon.views.tables import number
 

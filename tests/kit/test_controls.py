@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 
 import carbon_model as cm
 from phe_carbon import Workload
-from phe_carbon.analysis.advisor import Advisor, committed_advisor
-from phe_carbon.parameters import power_label, read_parameter, watts_of
+from phe_carbon.advisor.ranking import Advisor, committed_advisor
 from phe_carbon.results.sources import committed_run
 from phe_carbon.views.executed import PLOTLY_MIME
+from phe_carbon.views.parameters import power_label, read_parameter, watts_of
 from phe_carbon.views.what_if import OWN_FIGURES, what_if_panel
 
 JOB = Workload(1, 1000, 1000, 1)

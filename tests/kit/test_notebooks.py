@@ -12,10 +12,10 @@ import pandas as pd
 import papermill
 import pytest
 
-from phe_carbon.batch.planning import find_notebooks
-from phe_carbon.batch.running import execute
-from phe_carbon.parameters import READERS, read_parameter
+from phe_carbon.cli.batch.planning import find_notebooks
+from phe_carbon.cli.batch.running import execute
 from phe_carbon.paths import DATA
+from phe_carbon.views.parameters import READERS, read_parameter
 
 ROOT = Path(__file__).parents[2]
 each_notebook = pytest.mark.parametrize("path", find_notebooks([]), ids=lambda path: path.stem)

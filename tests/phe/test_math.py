@@ -20,7 +20,7 @@ from phe.math.fixed_base import FixedBase
 from phe.math.groups import SignedResidues, Units
 from phe.math.multi_power import multi_power
 from phe.math.named_curves import find_curve
-from phe.math.power_log import OnePlus
+from phe.math.paillier_log import OnePlus
 from phe.math.power_units import PowerUnits
 from phe.math.safe_primes import EXPONENT_BITS, safe_prime
 

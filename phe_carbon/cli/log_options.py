@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from phe_carbon.commands.meter_options import refuse_options
+from phe_carbon.cli.meter_options import refuse_options
 from phe_carbon.meters.join import add_log
 from phe_carbon.meters.power_log import read_power_log
 from phe_carbon.results.logged_power import (

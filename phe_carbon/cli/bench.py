@@ -9,8 +9,8 @@ from carbon_model.reference import look_up
 from phe_carbon.bench.cases import Case
 from phe_carbon.bench.resume import matching_rows
 from phe_carbon.bench.runner import BUDGET_USED
-from phe_carbon.commands.log_options import check_log_options, join_log
-from phe_carbon.commands.meter_options import open_meters, refuse_options
+from phe_carbon.cli.log_options import check_log_options, join_log
+from phe_carbon.cli.meter_options import open_meters, refuse_options
 from phe_carbon.studies.catalogue import study_cases
 from phe_carbon.studies.measuring import benchmark
 

@@ -3,9 +3,9 @@ from contextlib import ExitStack
 
 import pandas as pd
 
-from phe_carbon.commands.bench import report
-from phe_carbon.commands.log_options import check_log_options, join_log
-from phe_carbon.commands.meter_options import open_meters
+from phe_carbon.cli.bench import report
+from phe_carbon.cli.log_options import check_log_options, join_log
+from phe_carbon.cli.meter_options import open_meters
 from phe_carbon.meters.calibration import calibration_table, measured_power_scopes
 from phe_carbon.studies.measuring import benchmark
 from phe_carbon.studies.variability.cases import calibration_cases

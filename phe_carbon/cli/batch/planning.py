@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 import papermill
 
 from carbon_model.reference import look_up
-from phe_carbon.batch.grid_file import Parameters
-from phe_carbon.parameters import READERS, read_parameter
+from phe_carbon.cli.batch.grid_file import Parameters
 from phe_carbon.paths import NOTEBOOKS
 from phe_carbon.results.reading import read_results
+from phe_carbon.views.parameters import READERS, read_parameter
 
 # Measuring a companion's study needs its own libraries and minutes, so it waits to be asked for.
 _MAIN_STUDIES = ("phe", "variability")

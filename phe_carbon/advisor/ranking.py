@@ -12,7 +12,7 @@ import carbon_model as cm
 from phe import SCHEMES
 from phe.math.discrete_log import WINDOW_BITS
 from phe.math.strength import LOWEST_SAFE_SECURITY, MODULUS_BITS
-from phe_carbon.analysis.workload import (
+from phe_carbon.advisor.workload import (
     NEEDS,
     Cost,
     Timings,

@@ -1,10 +1,10 @@
 import sys
 from argparse import Namespace
 
-from phe_carbon.batch.folder import ReportFolder
-from phe_carbon.batch.grid_file import read_grid_file
-from phe_carbon.batch.planning import plan_runs
-from phe_carbon.batch.running import run_notebook
+from phe_carbon.cli.batch.folder import ReportFolder
+from phe_carbon.cli.batch.grid_file import read_grid_file
+from phe_carbon.cli.batch.planning import plan_runs
+from phe_carbon.cli.batch.running import run_notebook
 
 
 def run(options: Namespace) -> int:

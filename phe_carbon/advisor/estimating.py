@@ -7,7 +7,7 @@ import pandas as pd
 
 import carbon_model as cm
 import phe
-from phe_carbon.analysis.advisor import (
+from phe_carbon.advisor.ranking import (
     CHOICES,
     NOT_TIMED,
     PACKED,
@@ -16,7 +16,7 @@ from phe_carbon.analysis.advisor import (
     committed_advisor,
     gram_draws,
 )
-from phe_carbon.analysis.workload import Workload
+from phe_carbon.advisor.workload import Workload
 
 _CLEANER_PLACES = 3
 

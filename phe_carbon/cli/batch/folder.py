@@ -14,7 +14,7 @@ import nbformat
 from filelock import FileLock
 from plotly.offline import get_plotlyjs
 
-from phe_carbon.batch.planning import Run
+from phe_carbon.cli.batch.planning import Run
 from phe_carbon.views.executed import Executed, as_executed, read_executed
 from phe_carbon.views.file_names import file_name, without_folders
 from phe_carbon.views.own_files import LEDGER, OwnFiles

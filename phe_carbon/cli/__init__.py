@@ -230,7 +230,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     # As an interrupt, so that workers and servers are stopped.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        return import_module(f"phe_carbon.commands.{options.command}").run(options)
+        return import_module(f"phe_carbon.cli.{options.command}").run(options)
     except BrokenPipeError:
         return 1
     except (ValueError, OSError, subprocess.CalledProcessError) as error:

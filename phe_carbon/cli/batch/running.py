@@ -14,9 +14,9 @@ from unittest.mock import patch
 import papermill
 from nbclient.exceptions import DeadKernelError
 
-from phe_carbon.batch.folder import ReportFolder
-from phe_carbon.batch.grid_file import Parameters
-from phe_carbon.batch.planning import Run
+from phe_carbon.cli.batch.folder import ReportFolder
+from phe_carbon.cli.batch.grid_file import Parameters
+from phe_carbon.cli.batch.planning import Run
 from phe_carbon.notebook.loading import measure_for_notebook
 
 

@@ -4,8 +4,8 @@ from typing import Any
 
 import pandas as pd
 
-from phe_carbon.analysis.estimate import estimate
-from phe_carbon.analysis.workload import Workload
+from phe_carbon.advisor.estimating import estimate
+from phe_carbon.advisor.workload import Workload
 from phe_carbon.results.reading import read_results
 from phe_carbon.views.tables import number, to_text
 from phe_carbon.views.theme import display_name

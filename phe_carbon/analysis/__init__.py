@@ -1,1 +1,0 @@
-"""From results and published tables to answers. Nothing here measures or draws."""
