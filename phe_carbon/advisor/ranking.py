@@ -12,15 +12,8 @@ import carbon_model as cm
 from phe import SCHEMES
 from phe.math.discrete_log import WINDOW_BITS
 from phe.math.strength import LOWEST_SAFE_SECURITY, MODULUS_BITS
-from phe_carbon.advisor.workload import (
-    NEEDS,
-    Cost,
-    Timings,
-    Workload,
-    batched_cost,
-    timings_of,
-    value_by_value_cost,
-)
+from phe_carbon.advisor.cost import Cost, Timings, batched_cost, timings_of, value_by_value_cost
+from phe_carbon.advisor.workload import NEEDS, Workload
 from phe_carbon.results.sources import committed_run, machines, one_machine
 
 PACKED = "paillier-packed"

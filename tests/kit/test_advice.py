@@ -7,8 +7,8 @@ import pytest
 import carbon_model as cm
 import phe
 from phe_carbon import Workload, advise
+from phe_carbon.advisor.cost import Timing, value_by_value_cost
 from phe_carbon.advisor.ranking import _obstacle
-from phe_carbon.advisor.workload import Timing, value_by_value_cost
 from phe_carbon.results.comparisons import crossover_size, scaling_exponent
 from phe_carbon.studies.common.claims import Claim
 
