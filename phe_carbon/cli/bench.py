@@ -1,22 +1,59 @@
-from argparse import Namespace
-from contextlib import ExitStack, suppress
-from typing import Any
+"""Measure a study into a results file."""
 
-import pandas as pd
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import phe
-from carbon_model.reference import look_up
-from phe_carbon.bench.cases import Case
-from phe_carbon.bench.resume import matching_rows
-from phe_carbon.bench.runner import BUDGET_USED
-from phe_carbon.cli.log_options import check_log_options, join_log
-from phe_carbon.cli.meter_options import open_meters, refuse_options
-from phe_carbon.studies.catalogue import study_cases
-from phe_carbon.studies.measuring import benchmark
+from phe_carbon.bench.cases import PROFILES, Case
+from phe_carbon.cli.log_options import add_log_options, check_log_options, join_log
+from phe_carbon.cli.meter_options import add_meter_options, open_meters, refuse_options, seconds
+from phe_carbon.studies.catalogue import STUDIES, study_cases
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def add_options(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--study", help=f"{', '.join(STUDIES)}, or your own .py file; phe by default"
+    )
+    parser.add_argument("--profile", choices=PROFILES, help="quick by default")
+    parser.add_argument(
+        "--out", type=Path, required=True, metavar="FILE.csv", help="an interrupted run resumes"
+    )
+    parser.add_argument(
+        "--input",
+        type=Path,
+        help="a batch file (post-quantum), a site (tls) or a mail folder (searchable)",
+    )
+    for name in ("scheme", "implementation", "operation", "security"):
+        parser.add_argument(f"--{name}", nargs="+", action="extend", help="only these")
+    parser.add_argument("--repetitions", type=int)
+    parser.add_argument(
+        "--budget", type=seconds, metavar="SECONDS", help="a case starts no repetition after this"
+    )
+    parser.add_argument(
+        "--timeout", type=seconds, metavar="SECONDS", help="one repetition is stopped after this"
+    )
+    parser.add_argument(
+        "--window", type=seconds, metavar="SECONDS", help="loop fast operations for this long"
+    )
+    parser.add_argument("--order", choices=("sequential", "shuffled"))
+    parser.add_argument("--environment", metavar="LABEL", help="name this machine in the rows")
+    parser.add_argument("--spark", metavar="MASTER", help="run on this Spark cluster's executors")
+    parser.add_argument("--collector", metavar="HOST[:PORT]", help="signal a collector over UDP")
+    add_meter_options(parser)
+    add_log_options(parser)
 
 
 def _selected(cases: list[Any], options: Namespace, where: str) -> list[Any]:
     """Of cases, or of rows."""
+    from carbon_model.reference import look_up
+
     for name in ("scheme", "implementation", "operation", "security"):
         known = {str(getattr(case, name)): getattr(case, name) for case in cases}
         wanted = set()
@@ -38,6 +75,8 @@ def _cases(options: Namespace) -> list[Case]:
 
 
 def _rows_to_join(rows: pd.DataFrame, options: Namespace) -> pd.DataFrame:
+    from phe_carbon.bench.resume import matching_rows
+
     if options.study or options.profile or options.input:
         return matching_rows(rows, _cases(options))
     chosen = _selected(list(rows.itertuples()), options, str(options.out))
@@ -54,6 +93,8 @@ def _energy_sources(rows: pd.DataFrame) -> str:
 
 def report(rows: pd.DataFrame, options: Namespace) -> int:
     """Says what did not finish. Only a failure is an error: the rest is a result."""
+    from phe_carbon.bench.runner import BUDGET_USED
+
     timed, stopped = rows[rows["status"] == "ok"], rows[rows["status"] != "ok"]
     for (status, implementation, detail), group in stopped.groupby(
         ["status", "implementation", "detail"]
@@ -73,6 +114,8 @@ def report(rows: pd.DataFrame, options: Namespace) -> int:
 
 
 def run(options: Namespace) -> int:
+    from phe_carbon.studies.measuring import benchmark
+
     check_log_options(options)
     if options.power_log:
         join_log(options, lambda rows: _rows_to_join(rows, options), _energy_sources)

@@ -1,15 +1,36 @@
-from argparse import Namespace
-from contextlib import ExitStack
+"""Measure this machine's power."""
 
-import pandas as pd
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from phe_carbon.cli.bench import report
-from phe_carbon.cli.log_options import check_log_options, join_log
-from phe_carbon.cli.meter_options import open_meters
-from phe_carbon.meters.calibration import calibration_table, measured_power_scopes
-from phe_carbon.studies.measuring import benchmark
-from phe_carbon.studies.variability.cases import calibration_cases
-from phe_carbon.views.tables import to_text
+from phe_carbon.cli.log_options import add_log_options, check_log_options, join_log
+from phe_carbon.cli.meter_options import add_meter_options, open_meters, seconds
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def add_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--out", type=Path, default=Path("calibration.csv"), metavar="FILE.csv")
+    parser.add_argument(
+        "--implementation", choices=("phe-carbon", "lightphe"), help="the first by default"
+    )
+    parser.add_argument("--repetitions", type=int, help="30 by default")
+    parser.add_argument(
+        "--logging",
+        action="store_true",
+        help="a logger such as HWiNFO is running; join its log afterwards",
+    )
+    parser.add_argument(
+        "--window", type=seconds, metavar="SECONDS", help="1 by default, and 5 with --logging"
+    )
+    add_meter_options(parser)
+    add_log_options(parser)
 
 
 def _rows_to_join(rows: pd.DataFrame, options: Namespace) -> pd.DataFrame:
@@ -20,6 +41,9 @@ def _rows_to_join(rows: pd.DataFrame, options: Namespace) -> pd.DataFrame:
 
 
 def _describe(rows: pd.DataFrame, options: Namespace) -> str:
+    from phe_carbon.meters.calibration import calibration_table, measured_power_scopes
+    from phe_carbon.views.tables import to_text
+
     scopes = ", ".join(measured_power_scopes(rows))
     return (
         "Measured power; each margin is half of a 95% interval.\n\n"
@@ -29,6 +53,9 @@ def _describe(rows: pd.DataFrame, options: Namespace) -> str:
 
 
 def run(options: Namespace) -> int:
+    from phe_carbon.studies.measuring import benchmark
+    from phe_carbon.studies.variability.cases import calibration_cases
+
     check_log_options(options)
     if options.power_log:
         join_log(

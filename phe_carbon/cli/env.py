@@ -1,6 +1,14 @@
-from argparse import Namespace
+"""Create the separate environments that some studies need."""
+
+from argparse import ArgumentParser, Namespace
 
 from phe_carbon.bench.environments import ENVIRONMENTS, create, folder, is_ready
+
+
+def add_options(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "names", nargs="*", metavar="NAME", help=f"{', '.join(ENVIRONMENTS)}; none lists them"
+    )
 
 
 def run(options: Namespace) -> int:

@@ -1,14 +1,9 @@
+"""The energy and carbon of a workload at a place."""
+
 import json
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
 from typing import Any
-
-import pandas as pd
-
-from phe_carbon.advisor.estimating import estimate
-from phe_carbon.advisor.workload import Workload
-from phe_carbon.results.reading import read_results
-from phe_carbon.views.tables import number, to_text
-from phe_carbon.views.theme import display_name
 
 _JOB = ("keys", "encryptions", "operations", "decryptions", "value_bits", "batched", "approximate")
 _SETTINGS = (
@@ -22,7 +17,46 @@ _SETTINGS = (
 )
 
 
+def add_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--scheme", default="paillier")
+    parser.add_argument("--security", type=int, default=128)
+    parser.add_argument(
+        "--place",
+        default="World",
+        help="a country, a cloud region such as gcp:europe-west9, or DC1 to DC10",
+    )
+    parser.add_argument("--keys", type=float, default=1)
+    for name in ("encryptions", "operations", "decryptions"):
+        parser.add_argument(f"--{name}", type=float, default=0)
+    parser.add_argument(
+        "--value-bits", type=int, default=18, help="of one value, in its smallest unit"
+    )
+    parser.add_argument(
+        "--batched", action="store_true", help="one party encrypts the values together"
+    )
+    parser.add_argument("--approximate", action="store_true", help="allow CKKS")
+    parser.add_argument("--model", choices=("sci", "paper"), help="sci for real places by default")
+    parser.add_argument("--watts", type=float, help="replace the model's power")
+    parser.add_argument("--pue", type=float)
+    parser.add_argument("--renewable-share", type=float, help="covered by contracts, from 0 to 1")
+    parser.add_argument("--microarchitecture", default="Ice Lake")
+    parser.add_argument("--accelerator", help="an idle T4, L4 or A100")
+    parser.add_argument(
+        "--results",
+        nargs="+",
+        action="extend",
+        type=Path,
+        metavar="FILE.csv",
+        help="your own timings",
+    )
+    parser.add_argument("--json", action="store_true")
+
+
 def run(options: Namespace) -> int:
+    from phe_carbon.advisor.estimating import estimate
+    from phe_carbon.advisor.workload import Workload
+    from phe_carbon.results.reading import read_results
+
     answer = estimate(
         options.scheme,
         Workload(**{name: getattr(options, name) for name in _JOB}),
@@ -35,6 +69,11 @@ def run(options: Namespace) -> int:
 
 
 def _described(answer: dict[str, Any]) -> str:
+    import pandas as pd
+
+    from phe_carbon.views.tables import number, to_text
+    from phe_carbon.views.theme import display_name
+
     place, (low, high) = answer["place"], answer["interval_95_g"]
     facts = {
         "Scheme": f"{display_name(answer['scheme'])}, {answer['security']}-bit security",

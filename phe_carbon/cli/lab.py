@@ -1,10 +1,20 @@
+"""Copy the notebooks out and open JupyterLab."""
+
 import shutil
 import subprocess
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from importlib.util import find_spec
+from pathlib import Path
 
 from phe_carbon.paths import NOTEBOOKS
+
+
+def add_options(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "folder", nargs="?", type=Path, default=Path("phe-carbon-notebooks"), metavar="DIR"
+    )
+    parser.add_argument("--copy-only", action="store_true", help="do not start JupyterLab")
 
 
 def run(options: Namespace) -> int:

@@ -1,22 +1,18 @@
 """`--power-log`, which `bench` and `calibrate` share: it joins a log, and measures nothing."""
 
-import re
-from argparse import Namespace
-from collections.abc import Callable
+from __future__ import annotations
 
-import pandas as pd
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from phe_carbon.cli.meter_options import refuse_options
-from phe_carbon.meters.join import add_log
-from phe_carbon.meters.power_log import read_power_log
-from phe_carbon.results.logged_power import (
-    logged_power_path,
-    read_logged_power,
-    with_logged_power,
-    write_logged_power,
-)
-from phe_carbon.results.reading import read_results
-from phe_carbon.results.writing import locked
+
+if TYPE_CHECKING:
+    import re
+
+    import pandas as pd
 
 _READING = (
     "timezone",
@@ -30,6 +26,31 @@ _READING = (
 )
 
 
+def add_log_options(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("power logs")
+    group.add_argument(
+        "--power-log", type=Path, metavar="FILE", help="measure nothing; join this log to --out"
+    )
+    group.add_argument("--timezone", help="the log's, such as Europe/Berlin or +01:00")
+    group.add_argument(
+        "--clock-offset",
+        type=float,
+        metavar="SECONDS",
+        help="how far the logger's clock ran ahead",
+    )
+    group.add_argument("--time-column", metavar="NAME", help="the log's column of times")
+    group.add_argument(
+        "--package-column", metavar="NAME", help="the log's column of CPU package power"
+    )
+    group.add_argument("--system-column", metavar="NAME", help="the log's column of system power")
+    group.add_argument("--gpu-column", metavar="NAME", help="the log's column of GPU power")
+    group.add_argument("--unit", help="of the log's power, such as W, where it does not say")
+    group.add_argument(
+        "--day-first", action=BooleanOptionalAction, help="for dates such as 01/02/2027"
+    )
+    group.add_argument("--decimal", choices=(".", ","), help="the log's decimal mark")
+
+
 def check_log_options(options: Namespace) -> None:
     if options.power_log is None:
         refuse_options(options, (*_READING, "clock_offset"), "needs --power-log FILE")
@@ -39,6 +60,10 @@ def check_log_options(options: Namespace) -> None:
 
 
 def _read_log(options: Namespace) -> pd.DataFrame:
+    import re
+
+    from phe_carbon.meters.power_log import read_power_log
+
     try:
         return read_power_log(options.power_log, **{n: getattr(options, n) for n in _READING})
     except ValueError as error:
@@ -88,6 +113,16 @@ def join_log(
     describe: Callable[[pd.DataFrame], str],
 ) -> None:
     """Prints what `describe` makes of the selected rows, joined. If it fails, nothing is saved."""
+    from phe_carbon.meters.join import add_log
+    from phe_carbon.results.logged_power import (
+        logged_power_path,
+        read_logged_power,
+        with_logged_power,
+        write_logged_power,
+    )
+    from phe_carbon.results.reading import read_results
+    from phe_carbon.results.writing import locked
+
     options.out.stat()  # a mistyped name should leave no lock behind
     log = _read_log(options)
     with locked(options.out):

@@ -1,12 +1,18 @@
-from argparse import Namespace
+"""List countries and cloud regions with their sources."""
 
-import pandas as pd
+from argparse import ArgumentParser, Namespace
 
-import carbon_model as cm
-from phe_carbon.views.tables import to_text
+
+def add_options(parser: ArgumentParser) -> None:
+    parser.add_argument("text", nargs="?", default="", help="part of a name, such as gcp or europe")
 
 
 def run(options: Namespace) -> int:
+    import pandas as pd
+
+    import carbon_model as cm
+    from phe_carbon.views.tables import to_text
+
     places = [
         p for p in cm.all_places() if options.text.lower() in f"{p.code} {p.label} {p.kind}".lower()
     ]

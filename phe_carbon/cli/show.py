@@ -1,14 +1,23 @@
-import logging
-from argparse import Namespace
+"""Summarise results files as a table or a figure."""
 
-from carbon_model.reference import look_up
-from phe_carbon.results.comparisons import speedups
-from phe_carbon.results.reading import read_results
-from phe_carbon.results.sources import with_distinct_environments
-from phe_carbon.results.statistics import summarize
-from phe_carbon.views.tables import to_csv, to_latex, to_text
+import logging
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 _SECONDS = ("mean", "median", "std", "ci_low", "ci_high", "at_least")
+
+
+def add_options(parser: ArgumentParser) -> None:
+    parser.add_argument("files", nargs="+", type=Path, metavar="FILE.csv")
+    parser.add_argument(
+        "--against",
+        metavar="IMPLEMENTATION",
+        help="give the others' CPU time as a multiple of this one's",
+    )
+    parser.add_argument("--format", choices=("table", "csv", "latex"), default="table")
+    parser.add_argument(
+        "--figure", type=Path, metavar="FILE", help="also draw them: .html, .png, .svg or .pdf"
+    )
 
 
 def _check_figure(options: Namespace) -> None:
@@ -20,6 +29,13 @@ def _check_figure(options: Namespace) -> None:
 
 
 def run(options: Namespace) -> int:
+    from carbon_model.reference import look_up
+    from phe_carbon.results.comparisons import speedups
+    from phe_carbon.results.reading import read_results
+    from phe_carbon.results.sources import with_distinct_environments
+    from phe_carbon.results.statistics import summarize
+    from phe_carbon.views.tables import to_csv, to_latex, to_text
+
     if options.figure:
         _check_figure(options)
     rows = with_distinct_environments(read_results(*options.files))
