@@ -14,7 +14,7 @@ from phe_carbon.meters.interface import Meter
 from phe_carbon.results.columns import MACHINE
 from phe_carbon.results.writing import locked
 
-FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "results-format-1.csv"
+FORMAT_1 = Path(__file__).parents[2] / "fixtures" / "results-format-1.csv"
 WORKLOAD = """
 from phe_carbon.bench.trial import Trial
 

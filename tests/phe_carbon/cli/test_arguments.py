@@ -10,7 +10,7 @@ from phe_carbon import read_results
 from phe_carbon.cli import parse
 from phe_carbon.meters.calibration import calibration_table
 
-FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "results-format-1.csv"
+FORMAT_1 = Path(__file__).parents[2] / "fixtures" / "results-format-1.csv"
 STUDY = """
 import time
 from phe_carbon import Case, Trial

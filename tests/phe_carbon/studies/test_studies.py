@@ -46,7 +46,7 @@ def measure(need, cases, tmp_path):
         ("variability", lambda c: c.variant != "4096"),
         ("peers", lambda c: c.operation not in ("keygen", "first_use", "decrypt")),
         ("arrays", bool),
-        (str(Path(__file__).parents[2] / "benchmarks/kit.py"), bool),
+        (str(Path(__file__).parents[3] / "benchmarks/kit.py"), bool),
         ("post-quantum", bool),
         ("lattice", bool),
         ("searchable", bool),

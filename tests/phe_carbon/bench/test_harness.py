@@ -179,7 +179,7 @@ def test_a_spreadsheets_copy_reads_the_same(tmp_path, write):
 
 
 def test_results_of_format_1_always_open():
-    rows = read_results(Path(__file__).parents[1] / "fixtures" / "results-format-1.csv")
+    rows = read_results(Path(__file__).parents[2] / "fixtures" / "results-format-1.csv")
     assert rows["status"].tolist() == ["ok", "timeout"]
     assert (rows["scheme"][0], rows["bits"][0], rows["energy_source"][0]) == (
         "rsa",

@@ -17,7 +17,7 @@ from phe_carbon.cli.batch.running import execute
 from phe_carbon.paths import DATA
 from phe_carbon.views.parameters import READERS, read_parameter
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 each_notebook = pytest.mark.parametrize("path", find_notebooks([]), ids=lambda path: path.stem)
 
 
