@@ -5,18 +5,11 @@ They import pandas and the rest only once they run, so that `--help` is quick.
 
 import argparse
 import logging
-import math
 import signal
 import subprocess
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from pathlib import Path
-from typing import Any
-
-from phe_carbon.bench.cases import PROFILES
-from phe_carbon.bench.environments import ENVIRONMENTS
-from phe_carbon.studies.catalogue import STUDIES
 
 _COMMANDS = ("run", "bench", "show", "estimate", "places", "calibrate", "collect", "lab", "env")
 
