@@ -11,6 +11,7 @@ dependencies:
   - gmpy2
   - ipywidgets
   - jupyterlab
+  - lazy-loader
   - numpy
   - pandas
   - papermill

@@ -1,7 +1,6 @@
 """The kit that joins `phe` and `carbon_model`: benchmarks, meters, studies, figures, notebooks."""
 
-from importlib import import_module
-from typing import Any
+import lazy_loader
 
 import phe
 
@@ -13,25 +12,5 @@ if not hasattr(phe, "generate_key"):
         "Keep python-paillier in an environment of its own."
     )
 
-# Imported on first use, so that the command starts without pandas.
-_HOMES = {
-    "Case": "bench.cases",
-    "Trial": "bench.trial",
-    "Workload": "advisor.workload",
-    "advise": "advisor.ranking",
-    "benchmark": "studies.measuring",
-    "estimate": "advisor.estimating",
-    "join_power_log": "meters.join",
-    "read_power_log": "meters.power_log",
-    "read_results": "results.reading",
-    "summarize": "results.statistics",
-    "timing_chart": "views.timing",
-    "to_latex": "views.tables",
-}
-__all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'phe_carbon' has no attribute {name!r}")
-    return getattr(import_module(f"phe_carbon.{_HOMES[name]}"), name)
+# The names are in __init__.pyi. They load on first use, so that the command starts without pandas.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,16 @@
+from .advisor.estimating import estimate as estimate
+from .advisor.ranking import advise as advise
+from .advisor.workload import Workload as Workload
+from .bench.cases import Case as Case
+from .bench.cases import Fixture as Fixture
+from .bench.trial import Trial as Trial
+from .meters.interface import Meter as Meter
+from .meters.join import join_power_log as join_power_log
+from .meters.polling import PollingMeter as PollingMeter
+from .meters.power_log import read_power_log as read_power_log
+from .results.reading import read_results as read_results
+from .results.statistics import summarize as summarize
+from .studies.common.library import Library as Library
+from .studies.measuring import benchmark as benchmark
+from .views.tables import to_latex as to_latex
+from .views.timing import timing_chart as timing_chart
