@@ -15,6 +15,11 @@ UTILIZATION = {"keygen": 0.95, "encrypt": 0.85, "decrypt": 0.85, "operation": 0.
 
 @dataclass(frozen=True)
 class Site:
+    """A data centre: its grid's carbon intensity, its overhead, and its renewable contracts.
+
+    `pue` (power usage effectiveness) is the site's whole energy over its computers' energy.
+    """
+
     grid_g_per_kwh: Quantity
     pue: Quantity = 1.0
     renewable_share: Quantity = 0.0
@@ -45,6 +50,11 @@ WORLD_AVERAGE = Site(475, 1.2)  # Tables 8, 19 and 21
 
 @dataclass(frozen=True)
 class Footprint:
+    """A job's energy and emissions by the paper's model.
+
+    Scope 1 is the site's own fuel, Scope 2 its electricity, and Scope 3 its supply chain.
+    """
+
     energy_wh: Quantity  # includes PUE
     scope1_mg: Quantity
     scope2_mg: Quantity  # market-style: renewable energy counts as zero
@@ -54,6 +64,7 @@ class Footprint:
 
     @property
     def total_mg(self) -> Quantity:
+        """The three scopes together, in milligrams of CO₂."""
         return self.scope1_mg + self.scope2_mg + self.scope3_mg
 
 

@@ -14,6 +14,8 @@ _NICKNAMES = {"UK": "GBR", "Great Britain": "GBR", "Russia": "RUS", "Turkey": "T
 
 @dataclass(frozen=True)
 class Place:
+    """A country, a cloud region or one of the paper's sites, with the source of its figures."""
+
     code: str
     name: str
     kind: str  # country, gcp, aws, azure or hypothetical
@@ -24,6 +26,7 @@ class Place:
 
     @property
     def label(self) -> str:
+        """Its name as pages show it."""
         return (
             self.name if self.kind in ("country", "hypothetical") else f"{self.code} ({self.name})"
         )
@@ -85,7 +88,7 @@ def _has_figure(place: Place) -> bool:
 
 
 def all_places() -> list[Place]:
-    """Those with a figure for their grid."""
+    """Every place that has a figure for its grid."""
     return list({place.code: place for place in _by_name().values() if _has_figure(place)}.values())
 
 

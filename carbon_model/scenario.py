@@ -14,6 +14,8 @@ MODELS = ("sci", "paper")
 
 @dataclass(frozen=True)
 class Scenario:
+    """A site, a model (`sci` or `paper`) and a power: all that turns CPU seconds into grams."""
+
     site: Site
     model: str = "sci"
     watts: float | None = None  # by default 150 for the paper, and one busy vCPU for SCI
@@ -46,6 +48,7 @@ class Scenario:
 
     @property
     def power_w(self) -> float:
+        """The watts in use: `watts` if given, and otherwise the model's own."""
         if self.watts is not None:
             return self.watts
         return (
@@ -69,10 +72,12 @@ class Scenario:
         )
 
     def grams(self, seconds: Quantity, utilization: Quantity = 1.0, **varied: Quantity) -> Quantity:
+        """The total of `evaluate`, in grams of CO₂e."""
         result = self.evaluate(seconds, utilization, **varied)
         return result.total_g if isinstance(result, Sci) else result.total_mg / 1000
 
     def energy_wh(self, seconds: Quantity, utilization: Quantity = 1.0) -> Quantity:
+        """The energy of `evaluate` in watt-hours, with the site's overhead."""
         result = self.evaluate(seconds, utilization)
         return 1000 * result.energy_kwh if isinstance(result, Sci) else result.energy_wh
 

@@ -87,6 +87,7 @@ class _Timeline:
 
 
 def job_emissions(grid: pd.Series, start: Any, hours: float, watts: float, pue: float = 1.0) -> Job:
+    """The grams of a job that draws `watts` from `start`, on a series from `read_grid`."""
     timeline, duration = _Timeline(grid), 3600 * positive("hours", hours)
     begin = timeline.seconds("start", start)
     (mean,) = timeline.means(np.array([begin]), duration)

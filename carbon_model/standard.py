@@ -10,6 +10,8 @@ LIFETIME_YEARS = 4
 
 @dataclass(frozen=True)
 class Sci:
+    """A job's energy and emissions by the Software Carbon Intensity standard."""
+
     energy_kwh: Quantity  # the accelerator's too
     operational_g: Quantity  # location-based Scope 2, without the accelerator
     accelerator_g: Quantity  # likewise, for an accelerator that sits idle
@@ -19,10 +21,12 @@ class Sci:
 
     @property
     def location_based_g(self) -> Quantity:
+        """The electricity's emissions at the grid's intensity, whatever the contracts say."""
         return self.operational_g + self.accelerator_g
 
     @property
     def total_g(self) -> Quantity:
+        """The electricity's emissions and the job's share of making the hardware."""
         return self.location_based_g + self.embodied_g
 
 

@@ -12,10 +12,13 @@ MAX_DRAWS = 10_000_000
 
 
 class Uniform(NamedTuple):
+    """A quantity that is equally likely anywhere from `low` to `high`."""
+
     low: float
     high: float
 
     def ppf(self, quantiles: np.ndarray) -> np.ndarray:
+        """The values at these quantiles."""
         return self.low + (self.high - self.low) * quantiles
 
 
@@ -26,6 +29,7 @@ class Spread(NamedTuple):
     std: float
 
     def ppf(self, quantiles: np.ndarray) -> np.ndarray:
+        """The values at these quantiles."""
         from scipy.special import ndtri
 
         variance = math.log1p((self.std / self.mean) ** 2) if self.mean else 0
@@ -46,6 +50,7 @@ def monte_carlo(
 
 
 def interval(samples: np.ndarray, level: float = 0.95) -> tuple[float, float]:
+    """The lowest and highest of the central `level` share of the samples."""
     tail = (1 - within("level", level, 0, 1)) / 2
     low, high = np.quantile(samples, [tail, 1 - tail])
     return float(low), float(high)

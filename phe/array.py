@@ -30,14 +30,17 @@ class EncryptedArray(Encrypted, kind="array"):
 
     @property
     def ndim(self) -> int:
+        """The number of axes: 1 or 2."""
         return len(self.shape)
 
     @property
     def size(self) -> int:
+        """The number of values."""
         return math.prod(self.shape)
 
     @property
     def T(self) -> Any:  # noqa: N802
+        """The transpose."""
         origin = self.origin._replace(labels=self.origin.labels[::-1])
         return self._select(positions(self.shape).T, origin)
 
@@ -67,11 +70,13 @@ class EncryptedArray(Encrypted, kind="array"):
         return self._derive(self.encoding, take(self.cells, places), places.shape, origin)
 
     def sum(self, axis: int | None = None, dtype: None = None, out: None = None) -> Any:
+        """The encrypted total of all values, or the totals along one axis."""
         self._need(Operation.ADDITION)
         lanes = self._lanes(axis, dtype, out)
         return self._reduced(lanes, axis, self.encoding.summed(lanes.shape[-1], self.scheme))
 
     def mean(self, axis: int | None = None, dtype: None = None, out: None = None) -> Any:
+        """The exact encrypted mean of all values, or the means along one axis."""
         total = self.sum(axis, dtype, out)
         count = self.size if axis is None else self.shape[axis]
         require(count, "an empty array has no mean")
@@ -80,11 +85,13 @@ class EncryptedArray(Encrypted, kind="array"):
         return total._derive(encoding.checked(self.scheme), total.cells)
 
     def prod(self, axis: int | None = None, dtype: None = None, out: None = None) -> Any:
+        """The encrypted product, on the schemes that multiply."""
         self._need(Operation.MULTIPLICATION)
         lanes = self._lanes(axis, dtype, out)
         return self._reduced(lanes, axis, self.encoding.multiplied(lanes.shape[-1], self.scheme))
 
     def xor(self, axis: int | None = None) -> Any:
+        """The encrypted exclusive or, on Goldwasser-Micali."""
         self._need(Operation.XOR)
         full_width = (1 << self.scheme.parts(self.encoding.bound)) - 1
         return self._reduced(self._lanes(axis), axis, self.encoding._replace(bound=full_width))

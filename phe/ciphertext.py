@@ -12,7 +12,7 @@ _ADDITION = Operation.ADDITION
 
 
 class Ciphertext(Encrypted, kind="number"):
-    """One encrypted number."""
+    """One encrypted number. Use `+`, `-`, `*`, `/` and `^` on it, as far as its scheme allows."""
 
     __slots__ = ()
 

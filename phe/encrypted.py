@@ -60,6 +60,7 @@ class Encrypted:
 
     @property
     def scheme(self) -> Scheme:
+        """The mathematics behind it. For the scheme's name, use `public_key.scheme`."""
         return self.public_key.mathematics.at_level(self.encoding.level)
 
     def __add__(self, other: Any) -> Any:

@@ -174,6 +174,7 @@ class PublicKey(_Key):
         self.mathematics.expect(whole_number(count, "count", 0, MAX_VALUES), uniform=False)
 
     def decrypt(self, *_: object, **__: object) -> Any:
+        """Always an error: only the private key decrypts."""
         raise Error("You must have private key to decrypt; this is a public key")
 
     def __eq__(self, other: object) -> bool:
@@ -189,6 +190,11 @@ class PublicKey(_Key):
 
 
 class PrivateKey(_Key, Secret):
+    """Decrypts. Its `public_key` is the half to hand out.
+
+    Both halves have `scheme`, `bits`, `security` (in bits) and `fingerprint`.
+    """
+
     def __init__(self, public_key: PublicKey, fields: Fields, *, trusted: bool = False) -> None:
         self.public_key, self.fields = public_key, SecretFields(fields)
         self.scheme, self.fingerprint = public_key.scheme, public_key.fingerprint

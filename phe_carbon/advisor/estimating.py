@@ -33,7 +33,10 @@ def estimate(
     results: pd.DataFrame | None = None,
     **settings: Any,
 ) -> dict[str, Any]:
-    """Plain data, ready for JSON. `settings` go to `carbon_model.Scenario`."""
+    """The time, energy and carbon of a job under one scheme, and what would be cheaper.
+
+    The answer is plain data, ready for JSON. `settings` go to `carbon_model.Scenario`.
+    """
     scheme = scheme.lower() if scheme.lower() in CHOICES else phe.scheme_name(scheme)
     job = _as_done_by(scheme, job)
     found = cm.find_place(place)

@@ -169,7 +169,10 @@ def committed_advisor() -> Advisor:
 def advise(
     job: Workload, place: str = "World", security: int = 128, results: pd.DataFrame | None = None
 ) -> pd.DataFrame:
-    """`Advisor.advise` at a place under its default model, from the committed runs or yours."""
+    """One row for each scheme: safe ones first, by cost, then the others with their `objection`.
+
+    The timings are the committed runs', or those in `results`.
+    """
     found = cm.find_place(place)
     advisor = committed_advisor() if results is None else Advisor(results)
     return advisor.advise(job, cm.Scenario(found.site, cm.Scenario.default_model(found)), security)

@@ -33,6 +33,7 @@ class Workload:
 
     @property
     def result_bits(self) -> float:
+        """How many bits one decrypted result can need."""
         terms = 1 + self.operations / max(1, self.decryptions)
         if self.batched and self.need == "addition":  # every value is in a sum, counted or not
             terms = max(terms, self.encryptions / max(1, self.decryptions))

@@ -49,6 +49,7 @@ class Case:
 
     @property
     def label(self) -> dict[str, Any]:
+        """The columns that name this case in a results file."""
         return {name: getattr(self, name) for name in LABELS}
 
 

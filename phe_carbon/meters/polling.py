@@ -14,13 +14,17 @@ Sample = tuple[float, Any]  # seconds on the monotonic clock, and what `read` ga
 
 
 class PollingMeter(Meter):
+    """A meter that is read at both ends of a window, and every `period_seconds` in between."""
+
     period_seconds: float
 
     @abstractmethod
-    def read(self) -> Any: ...
+    def read(self) -> Any:
+        """One reading, in whatever form `mean_watts` takes."""
 
     @abstractmethod
-    def mean_watts(self, samples: list[Sample]) -> Watts: ...
+    def mean_watts(self, samples: list[Sample]) -> Watts:
+        """Mean power by column, from pairs of a time in seconds and a reading."""
 
     def start(self, label: dict[str, Any], loops: int) -> None:
         self._samples: list[Sample] = []

@@ -19,6 +19,7 @@ def _joined(table: pd.DataFrame, first: str, others: dict[str, str]) -> pd.Serie
 
 
 def timing_chart(rows: pd.DataFrame, title: str = "Time for one operation (measured)") -> go.Figure:
+    """A plotly figure of any results: each case's mean time, and its range."""
     table = summarize(with_distinct_environments(rows)).dropna(subset="mean")
     if table.empty:
         raise ValueError("these results have no timings to draw")

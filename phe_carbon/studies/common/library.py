@@ -13,6 +13,8 @@ _OPERATORS = {"rsa": operator.mul, "elgamal": operator.mul, "goldwasser-micali":
 
 
 class Library(ABC):
+    """Adapts an encryption library to the kit's trials. Three methods are enough."""
+
     def __init__(self, scheme: str, bits: int | None = None, curve: str | None = None) -> None:
         self.scheme, self.bits, self.curve = scheme, bits, curve
         self.operator = _OPERATORS.get(scheme, operator.add)
@@ -20,13 +22,16 @@ class Library(ABC):
         self._samples: dict[int, tuple[list[int], Any]] = {}
 
     @abstractmethod
-    def new_key(self) -> Any: ...
+    def new_key(self) -> Any:
+        """A new key, for `self.scheme` at `self.bits` or on `self.curve`."""
 
     @abstractmethod
-    def encrypt_value(self, key: Any, value: int) -> Any: ...
+    def encrypt_value(self, key: Any, value: int) -> Any:
+        """The library's own encryption of one integer."""
 
     @abstractmethod
-    def decrypt_value(self, key: Any, ciphertext: Any) -> int: ...
+    def decrypt_value(self, key: Any, ciphertext: Any) -> int:
+        """The library's own decryption."""
 
     def describe(self, key: Any) -> dict[str, Any]:
         """The key's real size, and whatever else a row should record."""
