@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN = $(VENV)/bin
 PROFILE ?= quick
 
-.PHONY: reproduce test lab lint envs fhe-ml notebooks stamp
+.PHONY: reproduce test lab lint envs fhe-ml notebooks docs stamp
 
 reproduce: $(VENV)/has-lightphe  ## measure this machine and write results/index.html
 	$(BIN)/phe-carbon run --profile $(PROFILE) --out results
@@ -29,6 +29,9 @@ fhe-ml: $(VENV)/has-ml  ## Concrete ML: a 3 GB environment
 
 notebooks: $(VENV)/has-figures $(VENV)/has-dev  ## execute them in place, with static images
 	$(BIN)/python tools/refresh_notebooks.py
+
+docs: $(VENV)/has-dev  ## write docs/api.md from the docstrings
+	$(BIN)/python tools/api_reference.py
 
 stamp:  ## make stamp URL=<this repository's address on GitHub>
 	$(PYTHON) tools/stamp.py "$$URL"

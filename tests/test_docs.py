@@ -1,7 +1,11 @@
 """The docs' examples run, and their links lead somewhere."""
 
+import ast
 import doctest
+import inspect
+import pydoc
 import re
+import runpy
 import shlex
 import subprocess
 import sys
@@ -9,6 +13,9 @@ from pathlib import Path
 
 import pytest
 
+import carbon_model
+import phe
+import phe_carbon
 from phe_carbon.cli import parse
 
 ROOT = Path(__file__).parents[1]
@@ -58,3 +65,24 @@ def test_commands_parse_and_estimates_run(command):
 def test_links(page):
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_api_reference_is_current():
+    tool = runpy.run_path(ROOT / "tools/api_reference.py")
+    assert tool["PAGE"].read_text(encoding="utf-8") == tool["reference"](), "run: make docs"
+
+
+@pytest.mark.parametrize("package", [phe, carbon_model, phe_carbon])
+def test_help_lists_every_public_name_with_its_docstring(package):
+    page = pydoc.render_doc(package, renderer=pydoc.plaintext)
+    for name in package.__all__:
+        assert name in page
+        if callable(item := getattr(package, name)):
+            definition = ast.parse(inspect.getsource(item)).body[0]
+            assert ast.get_docstring(definition), name
+
+
+def test_help_needs_no_pandas():
+    script = "import sys, phe_carbon.cli as cli; cli.parse(['places']); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert {"pandas", "numpy", "plotly", "argparse"} & set(loaded) == {"argparse"}

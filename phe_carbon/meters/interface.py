@@ -24,7 +24,6 @@ class Meter(ABC):
 
     def close(self) -> None:  # noqa: B027
         """Let go of the device."""
-        pass
 
 
 def metering_columns(meters: Sequence[Meter], window_seconds: float) -> dict[str, Any]:
