@@ -50,7 +50,7 @@ class Ciphertext(Encrypted, kind="number"):
             "a bare .value would drop this ciphertext's header; send phe.dumps(c) instead",
         )
         group = self.scheme.group
-        elements = [tuple(map(int, group.to_integers(part))) for part in self.fresh_cells()[0]]
+        elements = [tuple(map(int, group.to_integers(part))) for part in self._fresh_cells()[0]]
         bare = [element if len(element) > 1 else element[0] for element in elements]
         if self.scheme.operation is Operation.XOR:
             return bare

@@ -131,7 +131,7 @@ class Encrypted:
         cells = in_chunks("re-randomising", task, self.public_key, cells, executor)
         return wrap(self.public_key, self.encoding, self.shape, cells, self.origin, fresh=True)
 
-    def fresh_cells(self) -> list[Cell]:
+    def _fresh_cells(self) -> list[Cell]:
         """The cells as others may see them: a derived ciphertext is re-randomised, once."""
         if not self.fresh and self.scheme.randomised:
             self.cells, self.fresh = self.rerandomize().cells, True
@@ -260,7 +260,7 @@ class Encrypted:
             if not (plain.shape and scheme.divides):
                 raise
             factors, encoding = self._over_own_denominators(plain)
-        return self.powered(factors.values, encoding, plain.shape, origin, executor)
+        return self._powered(factors.values, encoding, plain.shape, origin, executor)
 
     def _over_own_denominators(self, plain: Plain) -> tuple[Integers, Encoding]:
         """Where no common denominator fits, each factor is a fraction modulo the key's modulus."""
@@ -273,7 +273,7 @@ class Encrypted:
         factors = (a * inverse % modulus for a, inverse in zip(numerators, inverses, strict=True))
         return Integers(list(factors)), encoding.checked(self.scheme)
 
-    def powered(
+    def _powered(
         self,
         exponents: list[int],
         encoding: Encoding,
@@ -289,7 +289,7 @@ class Encrypted:
 
     def _rescaled(self, joint: Encoding) -> "Encrypted":
         factor = self.encoding.factor_to(joint)
-        return self if factor == 1 else self.powered([factor], self.encoding)
+        return self if factor == 1 else self._powered([factor], self.encoding)
 
     def _widened(self, parts: int) -> "Encrypted":
         padding = (self.scheme.group.identity,) * (parts - self.scheme.parts(self.encoding.bound))

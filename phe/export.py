@@ -15,7 +15,7 @@ def exported(item: Encrypted) -> Encrypted:
         encoding = twin.encoding._replace(padding=1, from_float=False)
         origin = twin.origin.sealed(item.public_key.mathematics)
         item.exported = wrap(
-            item.public_key, encoding, item.shape, twin.fresh_cells(), origin, fresh=True
+            item.public_key, encoding, item.shape, twin._fresh_cells(), origin, fresh=True
         )
     return item.exported
 
@@ -33,7 +33,7 @@ def _padded(item: Encrypted) -> Encrypted:
         factor = scheme.embed(old.padding, parts)
         cells = [scheme.combine(cell, factor) for cell in item.cells]
         return wrap(item.public_key, encoding, item.shape, cells, item.origin, fresh=item.fresh)
-    padded = item.powered([old.padding], encoding)
+    padded = item._powered([old.padding], encoding)
     if item.fresh and not (item.origin.foreign or old.slot_bits):
         # There is no computation to hide, only the power, so an encryption's shorter noise does.
         padded.cells = [scheme.combine(cell, scheme.noise(parts, False)) for cell in padded.cells]
@@ -50,7 +50,7 @@ def _without_divisor(item: Encrypted) -> Encrypted:
     encoding = old._replace(divisor=1, bound=min(size_class([old.bound]), old.capacity(scheme)))
     in_ring = encoding._replace(denominator_bits=old.denominator_bits + size_bits([old.divisor]))
     if scheme.divides and scheme.plaintext_modulus and not old.slot_bits and in_ring.fits(scheme):
-        return item.powered([pow(old.divisor, -1, scheme.plaintext_modulus)], in_ring)
+        return item._powered([pow(old.divisor, -1, scheme.plaintext_modulus)], in_ring)
 
     origin = item.origin
     if pow(10, old.divisor.bit_length(), old.divisor) == 0:  # like decimals, and it can be added to
