@@ -9,6 +9,8 @@ from phe.schemes.base import Operation
 NEEDS = {operation.name.lower(): operation for operation in Operation}
 MAX_COUNT = 1e15
 MEASURED_BITS = 18
+COUNTS = ("keys", "encryptions", "operations", "decryptions")
+DEPLOYMENT = ("senders", "transfers", "stored_days")
 
 
 @dataclass(frozen=True)
@@ -23,10 +25,18 @@ class Workload:
     value_bits: int = MEASURED_BITS  # in the smallest unit: 25 bits hold 335,000.00 in cents
     batched: bool = False  # one party encrypts each result's values together, and wants their sum
     approximate: bool = False  # a relative error of 1e-5 is acceptable
+    senders: float = 0  # processes that each load the public key; with 0, the key's owner encrypts
+    transfers: float = 0  # trips of each ciphertext over the internet
+    stored_days: float = 0  # how long each ciphertext is kept
 
     def __post_init__(self) -> None:
-        for name in ("keys", "encryptions", "operations", "decryptions"):
+        for name in (*COUNTS, *DEPLOYMENT):
             within(name, getattr(self, name), 0, MAX_COUNT)
+        if self.senders > self.encryptions:
+            raise ValueError(
+                f"there are more senders ({self.senders:,.0f}) than values to encrypt "
+                f"({self.encryptions:,.0f}); encryptions counts the values of all senders together"
+            )
         within("value_bits", self.value_bits, 1, 4096)
         if self.need not in NEEDS:
             raise ValueError(f"need must be one of {', '.join(NEEDS)}")

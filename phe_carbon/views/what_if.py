@@ -92,7 +92,9 @@ def _answer(advisor: Advisor, grid_from: cm.Place, state: State) -> Answer:
     # SCI prices the hardware directly, so it has no Scope 3 ratio.
     ratio = SCOPE3_RATIO if model == "sci" else state["scope3_ratio"]
     scenario = cm.Scenario(site, model, state["watts"], ratio)
-    job = Workload(**{field.name: state[field.name] for field in fields(Workload)})
+    job = Workload(
+        **{field.name: state[field.name] for field in fields(Workload) if field.name in state}
+    )
     advice = advisor.advise(job, scenario, state["security"])
     safe, objections = advice[advice["objection"] == ""], advice["objection"]
     untimed = objections.index[objections.str.startswith(NOT_TIMED)]
