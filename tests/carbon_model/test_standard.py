@@ -1,4 +1,4 @@
-"""SCI, places and uncertainty."""
+"""SCI and uncertainty."""
 
 import numpy as np
 import pytest
@@ -32,21 +32,7 @@ def test_pue_by_temperature_and_load():
     assert cm.pue_at(20, load=0.5) == pytest.approx(1 + 1.5 * 0.184982)
 
 
-def test_places():
-    assert sum(place.kind == "country" for place in cm.all_places()) > 200
-    assert all(place.source and place.basis for place in cm.all_places())
-    assert cm.find_place("fr") == cm.find_place("FRANCE") == cm.find_place("FRA")
-    assert 10 < cm.find_place("France").site.grid_g_per_kwh < 100
-    assert (cm.find_place("NO").name, cm.find_place("uk").code) == ("Norway", "GBR")
-    assert (cm.find_place("us-east1").kind, cm.find_place("us-east-1").kind) == ("gcp", "aws")
-    assert cm.find_place("AWS us-east-1") == cm.find_place("aws:us-east-1")
-    for name, hint in (
-        ("Germny", "did you mean Germany"),
-        ("US East 1", "could be"),
-        ("", "unknown"),
-    ):
-        with pytest.raises(ValueError, match=hint):
-            cm.find_place(name)
+def test_default_model():
     assert [cm.Scenario.default_model(cm.find_place(name)) for name in ("DC1", "Spain")] == [
         "paper",
         "sci",
@@ -77,17 +63,6 @@ def test_monte_carlo():
     assert cm.probability_lower(draw(cm.Uniform(0, 1)), draw(cm.Uniform(0, 2), 1)) == pytest.approx(
         0.75, abs=0.01
     )
-
-
-def test_a_country_at_zero_is_missing_data():
-    assert min(place.site.grid_g_per_kwh for place in cm.all_places()) > 0
-    for name in ("Central African Republic", "CAF", "cf"):
-        with pytest.raises(ValueError, match="missing data"):
-            cm.find_place(name)
-
-
-def test_every_place_is_found_by_its_label():
-    assert all(cm.find_place(place.label) == place for place in cm.all_places())
 
 
 @pytest.mark.parametrize(
