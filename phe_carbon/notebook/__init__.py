@@ -1,22 +1,27 @@
-"""What the notebooks import: their plumbing, and the names that they use most."""
+"""The one import that a notebook needs from the kit.
 
-from phe_carbon.notebook.page import Page
-from phe_carbon.results.reading import metric
-from phe_carbon.results.sources import published
-from phe_carbon.results.statistics import summarize
-from phe_carbon.views import charts
-from phe_carbon.views.panel import Answer
-from phe_carbon.views.tables import duration, number
-from phe_carbon.views.theme import display_name
+The names are in __init__.pyi. Each loads on first use, so a notebook loads only what it uses.
+(lazy-loader's stubs cannot name a module outside their own package.)
+"""
 
-__all__ = [
-    "Answer",
-    "Page",
-    "charts",
-    "display_name",
-    "duration",
-    "metric",
-    "number",
-    "published",
-    "summarize",
-]
+import ast
+from pathlib import Path
+from typing import Any
+
+_HOMES = {
+    alias.name: node.module
+    for node in ast.parse(Path(__file__).with_suffix(".pyi").read_text(encoding="utf-8")).body
+    if isinstance(node, ast.ImportFrom) and node.module
+    for alias in node.names
+}
+__all__ = sorted(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(__import__(_HOMES[name], fromlist=[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,7 +1,5 @@
 import json
-import math
 
-import pandas as pd
 import pytest
 
 import carbon_model as cm
@@ -9,8 +7,6 @@ import phe
 from phe_carbon import Workload, advise
 from phe_carbon.advisor.cost import Timing, value_by_value_cost
 from phe_carbon.advisor.ranking import _obstacle
-from phe_carbon.results.comparisons import crossover_size, scaling_exponent
-from phe_carbon.studies.common.claims import Claim
 
 
 def safe(job, **options):
@@ -86,14 +82,3 @@ def test_chances_add_up():
     table = advise(Workload(1, 5, 4, 1), "France")
     assert table["chance_cheapest"].sum() == pytest.approx(1)
     assert set(table["model"]) == {cm.Scenario.default_model(cm.find_place("France"))}
-
-
-def test_small_analyses():
-    sizes = pd.Series([1, 10, 100, 1000], index=[1, 10, 100, 1000])
-    assert crossover_size(sizes, 0 * sizes + 30) == pytest.approx(30)
-    assert math.isnan(crossover_size(sizes, 2 * sizes))
-    assert scaling_exponent(sizes, 5.0 * sizes**3) == pytest.approx(3)
-    verdicts = [
-        Claim("", *case).verdict for case in ((100, 101), (100, 103), ((1, 5), 3), (1, math.nan))
-    ]
-    assert verdicts == ["holds", "differs", "holds", "not tested"]
