@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib import metadata
 
+from carbon_model.intensity import typed_intensity
 from carbon_model.paper import DATA_CENTRES, Site
 from carbon_model.reference import look_up, reference_table, simplified
 
@@ -18,7 +19,7 @@ class Place:
 
     code: str
     name: str
-    kind: str  # country, gcp, aws, azure or hypothetical
+    kind: str  # country, gcp, aws, azure, hypothetical or intensity
     site: Site
     basis: str  # figures of different bases cannot be ranked together
     source: str
@@ -27,9 +28,7 @@ class Place:
     @property
     def label(self) -> str:
         """Its name as pages show it."""
-        return (
-            self.name if self.kind in ("country", "hypothetical") else f"{self.code} ({self.name})"
-        )
+        return f"{self.code} ({self.name})" if self.kind in ("gcp", "aws", "azure") else self.name
 
 
 def _pue(operator: str) -> float:
@@ -92,8 +91,15 @@ def all_places() -> list[Place]:
     return list({place.code: place for place in _by_name().values() if _has_figure(place)}.values())
 
 
-def find_place(name: str) -> Place:
-    """'France', 'FR', 'gcp:europe-west9', 'eu-north-1', 'DC4', or any place's `label`."""
+def find_place(name: str | float) -> Place:
+    """'France', 'FR', 'gcp:europe-west9', 'eu-north-1', 'DC4', or any place's `label`.
+
+    A number, or text such as '250 g/kWh', is a grid of that intensity with the industry's PUE.
+    """
+    if (g_per_kwh := typed_intensity(name)) is not None:
+        text, site = f"{g_per_kwh:.10g} g/kWh", Site(g_per_kwh, _pue("industry"))
+        return Place(text, text, "intensity", site, "not stated", "your own figure")
+    name = str(name)
     place = look_up("place", name, _by_name())
     # GCP's us-east1 and AWS's us-east-1 differ by a dash alone, so a bare region must be exact.
     regions = _regions()
