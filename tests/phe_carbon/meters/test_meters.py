@@ -217,7 +217,7 @@ def serial_port(need):
 def test_calibrating_with_a_tc66(serial_port, tmp_path, command, monkeypatch):
     monkeypatch.setattr(tc66.Tc66, "shortest_window_seconds", 0.001)
     monkeypatch.setattr("phe_carbon.studies.variability.cases.IDLE_SECONDS", 0.01)
-    monkeypatch.setattr("phe_carbon.cli.meter_options.detect_meters", lambda quiet: [])
+    monkeypatch.setattr("phe_carbon.meters.detect_meters", lambda quiet: [])
     out = tmp_path / "calibration.csv"
     assert command("calibrate", "--out", out)[0] == 2
     status, printed = command(

@@ -53,7 +53,7 @@ def test_a_log_must_cover_the_run(timed, seconds, timezone, cause):
 
 def test_calibrating_from_a_log(tmp_path, command, monkeypatch, write):
     monkeypatch.setattr("phe_carbon.studies.variability.cases.IDLE_SECONDS", 0.05)
-    monkeypatch.setattr("phe_carbon.cli.meter_options.detect_meters", lambda quiet: [])
+    monkeypatch.setattr("phe_carbon.meters.detect_meters", lambda quiet: [])
     out, start = tmp_path / "calibration.csv", pd.Timestamp.now("UTC")
     assert (
         command("calibrate", "--logging", "--repetitions", 2, "--window", 0.05, "--out", out)[0]
