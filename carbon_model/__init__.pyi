@@ -1,5 +1,6 @@
 from .cloud import cloud_footprint as cloud_footprint
 from .cloud import pue_at as pue_at
+from .data import Data as Data
 from .grid import read_grid as read_grid
 from .paper import DATA_CENTRES as DATA_CENTRES
 from .paper import POWER_SCOPES_W as POWER_SCOPES_W

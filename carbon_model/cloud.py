@@ -2,10 +2,10 @@
 
 from carbon_model.checks import Quantity, within
 from carbon_model.paper import Site
+from carbon_model.processors import DEFAULT_MICROARCHITECTURE
 from carbon_model.reference import look_up, reference_table
 from carbon_model.standard import LIFETIME_YEARS, Sci, sci
 
-DEFAULT_MICROARCHITECTURE = "Ice Lake"
 DEFAULT_HOST = "GCP n2"
 JOULES_PER_KWH = 3.6e6
 

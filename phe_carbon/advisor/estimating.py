@@ -42,7 +42,7 @@ def estimate(
     found = cm.find_place(place)
     own_figures = {"pue": pue, "renewable_share": renewable_share}
     site = found.site.replacing(**own_figures)
-    scenario = cm.Scenario(site, model or cm.Scenario.default_model(found), **settings)
+    scenario = cm.Scenario(site, model or "sci", **settings)
     advisor = committed_advisor() if results is None else Advisor(results)
     options = {option.scheme: option for option in advisor.options(job, security)}
     chosen = _as_run(scheme, job, options)

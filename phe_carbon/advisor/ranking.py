@@ -175,4 +175,4 @@ def advise(
     """
     found = cm.find_place(place)
     advisor = committed_advisor() if results is None else Advisor(results)
-    return advisor.advise(job, cm.Scenario(found.site, cm.Scenario.default_model(found)), security)
+    return advisor.advise(job, cm.Scenario(found.site, cpu=advisor.cpu), security)

@@ -20,7 +20,7 @@ from phe_carbon.bench.hosts import LocalHost, ProcessHost
 from phe_carbon.bench.worker import Message
 from phe_carbon.meters.interface import Meter, metering_columns
 from phe_carbon.results.energy import measured_energy, modelled_energy
-from phe_carbon.results.machine import without_paths
+from phe_carbon.results.machine import cpu_name, without_paths
 
 Row = dict[str, Any]
 Step = tuple[int, int]  # a case's position, and a repetition
@@ -200,7 +200,7 @@ class Runner:
             row = self._ask(case, "run", loops=loops) | {"loops": loops}
         estimate = coarse_estimate(row["seconds"], row["cpu_seconds"], loops, tick_seconds)
         row |= estimate
-        energy = modelled_energy(row["cpu_seconds"], coarse_clock=bool(estimate))
+        energy = modelled_energy(row["cpu_seconds"], cpu_name(), coarse_clock=bool(estimate))
         watts: dict[str, float] = {}
         for meter, reading in readings:
             if row["seconds"] * loops < meter.shortest_window_seconds:

@@ -39,7 +39,7 @@ def add_options(parser: ArgumentParser) -> None:
     parser.add_argument("--watts", type=float, help="replace the model's power")
     parser.add_argument("--pue", type=float)
     parser.add_argument("--renewable-share", type=float, help="covered by contracts, from 0 to 1")
-    parser.add_argument("--microarchitecture", default="Ice Lake")
+    parser.add_argument("--microarchitecture")
     parser.add_argument("--accelerator", help="an idle T4, L4 or A100")
     parser.add_argument(
         "--results",

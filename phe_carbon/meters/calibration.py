@@ -65,3 +65,16 @@ def measured_power_scopes(rows: pd.DataFrame) -> dict[str, float]:
         for scope in ("above_idle", "package", "system")
         if overall.get(f"{scope}_w", 0) > 0
     }
+
+
+def calibrated_watts(rows: pd.DataFrame) -> float:
+    """One busy thread's share of the machine: what it adds, and its share of the idle power."""
+    overall = calibration_table(rows).loc[OVERALL]
+    busy_w, added_w = overall.get("package_w", overall.get("system_w")), overall["above_idle_w"]
+    cores = rows.loc[rows["study"] == "calibration", "cores"].max()
+    if not (added_w > 0 and cores > 0):
+        raise ValueError(
+            "this calibration shows no power above idle, or no count of cores; "
+            "run `phe-carbon calibrate` again into a new file, on a machine that is otherwise idle"
+        )
+    return float(added_w + (busy_w - added_w) / cores)

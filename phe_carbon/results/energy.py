@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from carbon_model.paper import POWER_SCOPES_W
+from carbon_model.processors import busy_vcpu_watts
 
 Watts = dict[str, float]  # by column: package_w, system_w, dram_w, gpu_w
 
 
-def modelled_energy(cpu_seconds: float, coarse_clock: bool = False) -> dict[str, Any]:
+def modelled_energy(cpu_seconds: float, cpu: str, coarse_clock: bool = False) -> dict[str, Any]:
     return {
-        "joules": cpu_seconds * POWER_SCOPES_W["cpu-package"],
+        "joules": cpu_seconds * busy_vcpu_watts(cpu),
         "energy_source": "modelled: coarse clock" if coarse_clock else "modelled",
     }
 

@@ -76,7 +76,7 @@ def with_logged_power(rows: pd.DataFrame, logged: pd.DataFrame) -> pd.DataFrame:
         if (energy := measured_energy("log", reading, row.seconds))["joules"]:
             energies[row.Index] = energy
         elif from_log[row.Index]:
-            energies[row.Index] = modelled_energy(row.cpu_seconds)
+            energies[row.Index] = modelled_energy(row.cpu_seconds, row.cpu)
     if energies:
         for column in ("joules", "energy_source"):
             rows.loc[list(energies), column] = [energy[column] for energy in energies.values()]

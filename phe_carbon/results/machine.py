@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 from contextlib import suppress
+from functools import cache
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -13,13 +14,16 @@ from typing import Any
 import psutil
 
 
+@cache
 def cpu_name() -> str:
-    with suppress(OSError, TypeError):
-        found = re.search(
-            r"^(?:model name|Model)\s*: (.+)", Path("/proc/cpuinfo").read_text(), re.M
-        )
-        return found[1].strip()  # type: ignore[index]
-    return platform.processor() or platform.machine()
+    facts: dict[str, str] = {}
+    with suppress(OSError):
+        facts = dict(re.findall(r"(?m)^(.+?)\s*: (.+)", Path("/proc/cpuinfo").read_text()))
+    name = facts.get("model name") or facts.get("Model") or platform.processor()
+    # A virtual machine may give no model number, and then only these tell its generation.
+    if "cpu family" in facts and not re.search(r"\d{3}|\d[A-Z]\d\d", name):
+        return f"{name.strip()} (family {facts['cpu family']}, model {facts.get('model')})"
+    return name.strip() or platform.machine()
 
 
 def in_colab() -> bool:

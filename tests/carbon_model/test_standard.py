@@ -32,13 +32,6 @@ def test_pue_by_temperature_and_load():
     assert cm.pue_at(20, load=0.5) == pytest.approx(1 + 1.5 * 0.184982)
 
 
-def test_default_model():
-    assert [cm.Scenario.default_model(cm.find_place(name)) for name in ("DC1", "Spain")] == [
-        "paper",
-        "sci",
-    ]
-
-
 def test_sobol_indices_of_the_ishigami_function():
     shares = cm.sobol_indices(
         lambda a, b, c: np.sin(a) + 7 * np.sin(b) ** 2 + 0.1 * c**4 * np.sin(a),

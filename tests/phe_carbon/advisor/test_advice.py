@@ -2,7 +2,6 @@ import json
 
 import pytest
 
-import carbon_model as cm
 import phe
 from phe_carbon import Workload, advise
 from phe_carbon.advisor.cost import Timing, value_by_value_cost
@@ -66,7 +65,7 @@ def test_estimate(command):
     assert low < answer["grams"] < high
     assert all(other["grams"] < answer["grams"] for other in answer["cheaper_safe_choices"])
     assert all(other["place"].startswith("gcp") for other in answer["cleaner_places"])
-    assert json.loads(command(*job, "--place", "DC1", "--json")[1])["model"] == "paper"
+    assert json.loads(command(*job, "--place", "DC1", "--json")[1])["model"] == "sci"
     assert "NOT SAFE" in command("estimate", "--scheme", "RSA", "--encryptions", 1)[1]
     for bad, cause in (
         (["--place", "Frnace"], "France"),
@@ -81,4 +80,4 @@ def test_estimate(command):
 def test_chances_add_up():
     table = advise(Workload(1, 5, 4, 1), "France")
     assert table["chance_cheapest"].sum() == pytest.approx(1)
-    assert set(table["model"]) == {cm.Scenario.default_model(cm.find_place("France"))}
+    assert set(table["model"]) == {"sci"}

@@ -9,6 +9,7 @@ from unittest.mock import Mock
 
 import pytest
 
+import carbon_model as cm
 from phe_carbon import Case, Trial, benchmark
 from phe_carbon.bench import children
 from phe_carbon.bench.cpu_tick import coarse_estimate, cpu_tick_seconds
@@ -109,7 +110,8 @@ def test_a_coarse_clock_gives_the_true_time_or_says_so(simulated, tmp_path, seco
     case = Case("x", "y", lambda: Trial(lambda: simulated(seconds), bool, repeatable))
     rows = benchmark([case], tmp_path / "out.csv", meters=[], progress=False)
     assert rows["cpu_seconds"].tolist() == pytest.approx([seconds] * 5, rel=0.05)
-    assert rows["joules"].tolist() == pytest.approx([34.7 * seconds] * 5, rel=0.05)
+    watts = cm.Scenario(cm.WORLD_AVERAGE, cpu=rows["cpu"].iloc[0]).power_w
+    assert rows["joules"].tolist() == pytest.approx([watts * seconds] * 5, rel=0.05)
     assert set(rows["energy_source"]) == {"modelled" if repeatable else "modelled: coarse clock"}
     assert rows["detail"].str.contains("15.6 ms").tolist() == [not repeatable] * 5
 

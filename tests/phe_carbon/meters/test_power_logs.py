@@ -91,3 +91,14 @@ def test_calibrating_from_a_log(tmp_path, command, monkeypatch, write):
     summary = pd.read_csv(tmp_path / "report/summary.csv")
     assert summary["measured-above-idle"].max() == pytest.approx(10, abs=0.2)
     assert summary["base_mg"].max() == pytest.approx(6.833 * 30 / 3600 * 1.2 * 475 * 1.35, rel=0.01)
+
+
+def test_a_calibrations_watts_for_one_thread():
+    from phe_carbon.meters.calibration import calibrated_watts
+    from phe_carbon.results.sources import committed_run
+
+    rows = committed_run("tls").head(4).assign(study="calibration", status="ok", cores=8)
+    rows = rows.assign(scheme=["idle", "idle", "rsa", "rsa"], operation=["idle", "idle", "a", "a"])
+    assert calibrated_watts(rows.assign(package_w=[23, 25, 33, 35])) == 10 + 24 / 8
+    with pytest.raises(ValueError, match="no power above idle"):
+        calibrated_watts(rows.assign(package_w=[23, 25, 23, 23]))
