@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from carbon_model.paper import POWER_SCOPES_W
 from carbon_model.reading.tables import FilePath
 from phe_carbon.results.energy import measured_energy, modelled_energy
 
@@ -77,6 +78,8 @@ def with_logged_power(rows: pd.DataFrame, logged: pd.DataFrame) -> pd.DataFrame:
             energies[row.Index] = energy
         elif from_log[row.Index]:
             energies[row.Index] = modelled_energy(row.cpu_seconds, row.cpu)
+            if row.kit == "0.1.0":  # as its file's other modelled rows
+                energies[row.Index]["joules"] = row.cpu_seconds * POWER_SCOPES_W["cpu-package"]
     if energies:
         for column in ("joules", "energy_source"):
             rows.loc[list(energies), column] = [energy[column] for energy in energies.values()]

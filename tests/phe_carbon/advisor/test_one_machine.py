@@ -82,7 +82,7 @@ def test_no_part_of_a_job_is_ignored(scheme, job, cause):
 
 
 def test_cleaner_places_keep_the_users_figures():
-    answer = estimate("paillier", PAYROLL, "DC3", renewable_share=1, pue=1)
+    answer = estimate("paillier", PAYROLL, "DC3", renewable_share=1, model="paper", pue=1)
     # With contracts for everything, the paper's total is proportional to the grid: 50 against 700.
     assert answer["cleaner_places"][0] == {
         "place": "DC5",

@@ -106,7 +106,7 @@ def test_a_copy_is_joined_only_with_its_companion_and_counts_once(join):
 
 def test_a_file_that_holds_an_earlier_join_can_be_corrected(join):
     measure(10, package_w=10.0, joules=20.0, energy_source="log-package")
-    measure(20, joules=None, energy_source="log: below resolution", loops=1)
+    measure(20, joules=None, energy_source="log: below resolution", loops=1, kit="0.1.0")
     assert read_results("r.csv")["package_w"][0] == 10
     join(80, step=3)
     assert joules() == [160, 69.4]
