@@ -152,7 +152,7 @@ class Encrypted:
 
     # Python's own == would compare identities, and quietly answer False.
     __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = __contains__ = _compared
-    __hash__ = object.__hash__
+    __hash__ = None  # type: ignore[assignment]  # a set or a Counter would compare identities too
 
     def __repr__(self) -> str:
         key, shape = self.public_key, f" of shape {self.shape}" if self.shape else ""

@@ -1,5 +1,6 @@
 import multiprocessing
 import operator
+from collections import Counter
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from fractions import Fraction
 
@@ -184,4 +185,8 @@ def test_a_comparison_raises_instead_of_answering_false(key_for, comparison):
     v = key_for("paillier").encrypt(MATRIX)
     with pytest.raises(phe.UnsupportedOperationError, match="cannot be compared"):
         comparison(v)
-    assert {v: "still a dictionary key"}[v]
+
+
+def test_ciphertexts_cannot_be_counted_by_identity(key_for):
+    with pytest.raises(TypeError, match="unhashable"):
+        Counter(key_for("paillier").encrypt([1, 1]))
