@@ -1,25 +1,38 @@
-"""Countries, cloud regions and the paper's data centres, each with its source and basis."""
+"""Countries, states, cloud regions and the paper's sites, each with its source, year and basis."""
 
-import json
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from importlib import metadata
 
 from carbon_model.intensity import typed_intensity
 from carbon_model.paper import DATA_CENTRES, Site
-from carbon_model.reference import look_up, reference_table, simplified
+from carbon_model.reference import near_misses, reference_table, simplified
 
-_NOT_IN_ISO = {"WOR": "World", "EEE": "European Economic Area", "XKX": "Kosovo"}
-_NICKNAMES = {"UK": "GBR", "Great Britain": "GBR", "Russia": "RUS", "Turkey": "TUR", "UAE": "ARE"}
+CLOUDS = ("aws", "azure", "gcp")
+
+# What a figure counts.
+BASES = {
+    "life-cycle (generation)": "power stations, their fuel supply and their making; no imports",
+    "life-cycle (consumption)": "power stations, their fuel supply and their making; with imports",
+    "operational": "power stations' own emissions, as Google reports them",
+    "operational (generation)": "power stations' own emissions; no imports",
+    "operational (consumption)": "power stations' own emissions, for each kWh consumed",
+    "operational (CO₂ only)": "power stations' own CO₂, without other gases; with imports",
+    "hypothetical": "the paper's examples, which are not real sites",
+    "not stated": "whatever your own figure counts",
+}
+
+_SUGGESTIONS = 5
 
 
 @dataclass(frozen=True)
 class Place:
-    """A country, a cloud region or one of the paper's sites, with the source of its figures."""
+    """A country, a state, a cloud region or one of the paper's sites, with its figures' source."""
 
     code: str
     name: str
-    kind: str  # country, gcp, aws, azure, hypothetical or intensity
+    kind: str  # country, state, gcp, aws, azure, hypothetical or intensity
     site: Site
     basis: str  # figures of different bases cannot be ranked together
     source: str
@@ -28,61 +41,65 @@ class Place:
     @property
     def label(self) -> str:
         """Its name as pages show it."""
-        return f"{self.code} ({self.name})" if self.kind in ("gcp", "aws", "azure") else self.name
+        return f"{self.code} ({self.name})" if self.kind in (*CLOUDS, "state") else self.name
 
 
-def _pue(operator: str) -> float:
-    return float(reference_table("pue")[operator]["pue"])
+def _site(g_per_kwh: float, kind: str) -> Site:
+    operator = kind if kind in CLOUDS else "industry"
+    return Site(g_per_kwh, float(reference_table("pue")[operator]["pue"]))
 
 
-@cache
-def _countries() -> dict[str, Place]:
-    """Read from the package's file: importing ecologits would instrument other libraries."""
-    import pycountry
-
-    package = metadata.distribution("ecologits")
-    mixes = json.loads(package.locate_file("ecologits/data/electricity_mixes.json").read_text())
-    found: dict[str, Place] = {}
-    for mix in mixes["electricity_mixes"]:
-        code, country = mix["name"], pycountry.countries.get(alpha_3=mix["name"])
-        names = [getattr(country, field, None) for field in ("common_name", "name", "alpha_2")]
-        name = names[0] or names[1] or _NOT_IN_ISO.get(code, code)
-        site = Site(round(1000 * mix["gwp"], 2), _pue("industry"))
-        place = Place(
-            code, name, "country", site, "life-cycle (inferred)", f"EcoLogits {package.version}"
-        )
-        found |= dict.fromkeys(filter(None, (name, code, *names)), place)
-    return found | {nickname: found[code] for nickname, code in _NICKNAMES.items() if code in found}
+def _place(row: dict[str, str], kind: str, name: str) -> Place:
+    site = _site(float(row["grid_g_per_kwh"] or 0), kind)
+    year = int(row["year"]) if row["year"] else None
+    return Place(row["name"], name, kind, site, row["basis"], row["source"], year)
 
 
-@cache
-def _regions() -> dict[str, Place]:
-    found = {}
+def _names_in(row: dict[str, str]) -> list[str]:
+    return [row["location"], *filter(None, row["other_names"].split("|"))]
+
+
+def _places_and_other_names() -> Iterator[tuple[Place, list[str]]]:
+    for name, site in DATA_CENTRES.items():
+        source = "the main paper's Table 5"
+        yield Place(name, name, "hypothetical", site, "hypothetical", source, 2026), []
     for code, row in reference_table("regions").items():
-        provider, region = code.split(":")
-        site = Site(float(row["grid_g_per_kwh"]), _pue(provider))
-        place = Place(
-            code, row["location"], provider, site, row["basis"], row["source"], int(row["year"])
-        )
-        found[code] = place
-        found[region] = place
-    return found
+        cloud, region = code.split(":")
+        yield _place(row, cloud, row["location"]), [region]
+    countries: dict[str, Place] = {}
+    for row in reference_table("countries").values():
+        country = _place(row, "country", row["location"])
+        countries |= dict.fromkeys(_names_in(row), country)
+        yield country, _names_in(row)
+    for code, row in reference_table("states").items():
+        prefix = code.partition("-")[0]
+        country, state = countries[prefix], row["location"]
+        # A country keeps its name: Georgia is not the American state.
+        names = [name for name in _names_in(row) if name not in countries]
+        names += [f"{state}, {where}" for where in (prefix, country.code, country.name)]
+        yield _place(row, "state", state), names
 
 
 @cache
 def _by_name() -> dict[str, Place]:
-    paper = {
-        name: Place(
-            name, name, "hypothetical", site, "hypothetical", "the main paper's Table 5", 2026
-        )
-        for name, site in DATA_CENTRES.items()
+    return {
+        name.lower(): place
+        for place, others in _places_and_other_names()
+        for name in (place.code, place.label, *others)
     }
-    labels = {place.label: place for place in _regions().values()}
-    return paper | _regions() | labels | _countries()
+
+
+@cache
+def _by_spelling() -> dict[str, dict[str, Place]]:
+    """Without punctuation, GCP's us-east1 and AWS's us-east-1 are one spelling of two places."""
+    found: dict[str, dict[str, Place]] = defaultdict(dict)
+    for name, place in _by_name().items():
+        found[simplified(name)][place.code] = place
+    return dict(found)
 
 
 def _has_figure(place: Place) -> bool:
-    """Every source of electricity emits over its life cycle, so a country's 0 is a blank."""
+    """No real grid emits nothing over a year, so a listed 0 is a blank."""
     return place.site.grid_g_per_kwh > 0
 
 
@@ -92,25 +109,57 @@ def all_places() -> list[Place]:
 
 
 def find_place(name: str | float) -> Place:
-    """'France', 'FR', 'gcp:europe-west9', 'eu-north-1', 'DC4', or any place's `label`.
+    """'France', 'FR', 'Texas', 'US-TX', 'gcp:europe-west9', 'eu-north-1', 'DC4', or any `label`.
 
     A number, or text such as '250 g/kWh', is a grid of that intensity with the industry's PUE.
     """
     if (g_per_kwh := typed_intensity(name)) is not None:
-        text, site = f"{g_per_kwh:.10g} g/kWh", Site(g_per_kwh, _pue("industry"))
+        text, site = f"{g_per_kwh:.10g} g/kWh", _site(g_per_kwh, "intensity")
         return Place(text, text, "intensity", site, "not stated", "your own figure")
-    name = str(name)
-    place = look_up("place", name, _by_name())
-    # GCP's us-east1 and AWS's us-east-1 differ by a dash alone, so a bare region must be exact.
-    regions = _regions()
-    twins = {
-        region.code for code, region in regions.items() if simplified(code) == simplified(name)
-    }
-    if len(twins) > 1 and name not in regions:
-        raise ValueError(f"{name!r} could be {' or '.join(sorted(twins))}")
+    name = str(name).strip()[:100]
+    place = _by_name().get(name.lower()) or _loosely_spelt(name)
     if not _has_figure(place):
         raise ValueError(
-            f"{place.source} has no grid figure for {place.name}: its 0 g/kWh is missing data. "
-            "Choose another place, such as World, or give a grid intensity of your own"
+            f"there is no figure for {place.name}: its grid is missing data in the sources. "
+            "Choose another place, such as World, or give an intensity, such as '250 g/kWh'"
         )
     return place
+
+
+def places_matching(text: str) -> list[Place]:
+    """The places with `text` in their label or as their kind, and the one that it names."""
+    wanted = simplified(text)
+    places = [p for p in all_places() if wanted in simplified(p.label) or wanted == p.kind]
+    try:
+        named = find_place(text)
+    except ValueError:
+        if places:
+            return places
+        raise
+    return places if named in places else [named, *places]
+
+
+def _loosely_spelt(name: str) -> Place:
+    places = list(_by_spelling().get(simplified(name), {}).values())
+    if not places:
+        raise ValueError(f"unknown place {name!r}; {_advice(name)}")
+    if len(places) > 1:
+        raise ValueError(f"{name!r} could be {' or '.join(place.label for place in places)}")
+    return places[0]
+
+
+def _advice(unknown: str) -> str:
+    spellings = _by_spelling()
+    # A state's letters alone are not a name, since many are some country's too.
+    states = [place for place in all_places() if place.kind == "state"]
+    near = [state for state in states if state.code.endswith(f"-{unknown.upper()}")] or [
+        place
+        for spelling in near_misses(simplified(unknown), spellings)
+        for place in spellings[spelling].values()
+    ]
+    if labels := list(dict.fromkeys(place.label for place in near)):
+        return f"did you mean {' or '.join(labels[:_SUGGESTIONS])}?"
+    return (
+        "give a country, a state such as US-TX, a cloud region such as gcp:europe-west9, "
+        "or an intensity such as '250 g/kWh'"
+    )

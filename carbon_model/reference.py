@@ -3,7 +3,7 @@
 import csv
 import difflib
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cache
 from pathlib import Path
 from typing import TypeVar
@@ -28,6 +28,13 @@ def simplified(name: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name[:100]).lower()))
 
 
+def near_misses(wanted: str, spellings: Collection[str]) -> list[str]:
+    """The spellings that contain `wanted`, then those that resemble it."""
+    containing = [spelling for spelling in spellings if len(wanted) > 3 and wanted in spelling]
+    alike = difflib.get_close_matches(wanted, spellings, n=3, cutoff=0.7)
+    return list(dict.fromkeys(sorted(containing, key=len) + alike))
+
+
 def look_up(kind: str, name: str, entries: Mapping[str, Entry]) -> Entry:
     """By name in any case or punctuation. A near miss gets suggestions."""
     if name in entries:
@@ -36,9 +43,7 @@ def look_up(kind: str, name: str, entries: Mapping[str, Entry]) -> Entry:
     wanted = simplified(str(name))
     if wanted in spellings:
         return entries[spellings[wanted]]
-    close = difflib.get_close_matches(wanted, spellings, n=3, cutoff=0.7)
-    close += [spelling for spelling in spellings if len(wanted) > 3 and wanted in spelling]
-    options = [spellings[spelling] for spelling in dict.fromkeys(close)][:5]
+    options = [spellings[spelling] for spelling in near_misses(wanted, spellings)][:5]
     hint = f"; did you mean {' or '.join(options)}?" if options else ""
     hint = hint or (f"; choose from {', '.join(entries)}" if len(entries) < 15 else "")
     raise ValueError(f"unknown {kind} {str(name)[:100]!r}{hint}")

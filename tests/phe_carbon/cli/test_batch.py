@@ -100,7 +100,7 @@ def test_unlike_runs_are_never_one_comparison(command, write, tmp_path):
         ["gcp:europe-west9 (Paris)"],
     ]
     assert set(summary["encryptions"]) == {30_000}
-    assert set(summary["grid_basis"]) == {"life-cycle (inferred)", "operational"}
+    assert set(summary["grid_basis"]) == {"life-cycle (generation)", "operational"}
     assert summary.loc[summary["machine"].str.contains("64 cores"), "place"].tolist() == ["Sweden"]
     assert (out / "index.html").read_text().count("<table") == 3
 
