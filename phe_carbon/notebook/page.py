@@ -16,9 +16,9 @@ import plotly.graph_objects as go
 from IPython.display import display
 
 import carbon_model as cm
-from phe_carbon.meters.calibration import measured_power_scopes
+from phe_carbon.meters.calibration import calibrated_watts, measured_power_scopes
 from phe_carbon.notebook.loading import load_rows
-from phe_carbon.results.machine import in_colab
+from phe_carbon.results.machine import cpu_name, in_colab
 from phe_carbon.results.reading import read_results
 from phe_carbon.results.sources import machines, one_machine
 from phe_carbon.views.controls import Control, main_sliders
@@ -37,6 +37,10 @@ def _plain(findings: dict[str, Any]) -> dict[str, Any]:
     }
 
 
+def _timed_cpu(rows: pd.DataFrame) -> str:
+    return next(iter(rows.loc[rows["status"] == "ok", "cpu"]), "")
+
+
 class Page:
     """Reads the parameters in a notebook's `globals()`, and puts them back in their right types."""
 
@@ -50,15 +54,18 @@ class Page:
         self._exports = OwnFiles(Path(folder)) if folder else None
         self._figure_format = check_figure_format(self.settings.get("figure_format", "html"))
         self._panel: Panel | None = None
-        self.power_scopes = {**cm.POWER_SCOPES_W, "one vCPU": cm.Scenario(cm.WORLD_AVERAGE).power_w}
+        self._model_used: str | None = None
+        self._calibration: pd.DataFrame | None = None
+        self.power_scopes = dict(cm.POWER_SCOPES_W)
         if calibration := self.settings.get("calibration"):
             with self._reading():
-                measured = measured_power_scopes(one_machine(read_results(calibration)))
+                self._calibration = one_machine(read_results(calibration))
+            measured = measured_power_scopes(self._calibration)
             self.power_scopes |= measured
             if self.watts not in measured.values():
                 self.say(
                     f"Your calibration offers the scopes {', '.join(measured)}. No carbon figure "
-                    "here uses it until `power` names one of them."
+                    "here uses one of them until `power` names it."
                 )
         files = self.settings.get("results")
         with self._reading():
@@ -67,8 +74,30 @@ class Page:
     @property
     def watts(self) -> Any:
         """The `power` parameter in watts, or None if it is not set."""
+        return self._watts(cpu="")
+
+    def _watts(self, cpu: str) -> float | None:
         power = self.settings.get("power")
-        return None if power is None else watts_of(power, self.power_scopes)
+        return None if power is None else watts_of(power, self._scopes(cpu))
+
+    def _scopes(self, cpu: str) -> dict[str, float]:
+        return self.power_scopes | {"one vCPU": cm.Scenario(cm.WORLD_AVERAGE, cpu=cpu).power_w}
+
+    def scenario(self, rows: pd.DataFrame | None = None, *, model: str = "sci") -> cm.Scenario:
+        """What turns the CPU seconds of `rows`, or else of this machine, into carbon.
+
+        It follows whichever of the parameters the page has: the site's, `model`, `power` and
+        `scope3_ratio`. Without `power`, SCI takes the timed processor's calibration or its vCPU.
+        """
+        cpu = cpu_name() if rows is None else _timed_cpu(rows)
+        self._model_used = model = self.settings.get("model") or model
+        watts, calibration = self._watts(cpu), self._calibration
+        calibrated = calibration is not None and _timed_cpu(calibration) == cpu
+        if watts is None and model == "sci" and calibrated:
+            watts = calibrated_watts(calibration)
+            self.say(f"This page uses your calibration's {watts:.3g} W for one busy thread.")
+        scope3_ratio = self.settings.get("scope3_ratio", cm.Scenario.scope3_ratio)
+        return cm.Scenario(self.site, model, watts, scope3_ratio, cpu=cpu)
 
     @property
     def grid_basis(self) -> str | None:
@@ -157,7 +186,7 @@ class Page:
     def sliders(self, title: str, compute: Callable[..., Answer], **controls: Control) -> None:
         """The three main sliders, and any others, around `compute`."""
         self.panel(
-            Panel(title, main_sliders(self.site, self.watts, self.power_scopes) | controls, compute)
+            Panel(title, main_sliders(self.site, self.watts, self._scopes("")) | controls, compute)
         )
 
     def panel(self, panel: Panel) -> None:
@@ -197,5 +226,5 @@ class Page:
             print(without_folders(warning.getMessage(), self.settings.values()))
 
     def _show(self, bundle: dict[str, Any], findings: dict[str, Any], **metadata: Any) -> None:
-        stated = _plain({"grid_basis": self.grid_basis} | findings)
+        stated = _plain({"grid_basis": self.grid_basis, "model_used": self._model_used} | findings)
         display(bundle, raw=True, metadata={"findings": stated, **metadata})
