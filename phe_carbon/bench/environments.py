@@ -62,6 +62,7 @@ ENVIRONMENTS = {
     "python-paillier": Environment(pip=("phe==1.5.0", "gmpy2")),
     "heu": Environment("3.11", pip=("sf-heu==0.5.2b0",)),
     "pypaillier": Environment(pip=("pypaillier==0.8.0",)),
+    "codecarbon": Environment(pip=("codecarbon==3.3.3",)),
 }
 _BIN = "Scripts" if sys.platform == "win32" else "bin"
 
