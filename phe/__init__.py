@@ -20,6 +20,7 @@ from phe.errors import (
 from phe.files import load, save
 from phe.keys import PrivateKey, PublicKey, generate_key
 from phe.math.curves import Curve
+from phe.observing import import_observer_from_environment as _import_observer
 from phe.schemes import SCHEMES, scheme_name
 from phe.serialize import dumps, loads
 
@@ -53,3 +54,6 @@ def __getattr__(name: str) -> NoReturn:
             'phe.generate_key("paillier"), or install python-paillier in an environment of its own.'
         )
     raise AttributeError(f"module 'phe' has no attribute {name!r}")
+
+
+_import_observer()

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from phe import packing, tasks
+from phe import packing, tasks, uses
 from phe.encoding import whole_number
 from phe.encrypted import Encrypted
 from phe.errors import UnsupportedOperationError, require
 from phe.header import Encoding
+from phe.observing import observed
 from phe.origin import Origin, plain_origin
 from phe.plain import MAX_VALUES, TOO_MANY_VALUES, Integers, Plain, read_plain
 from phe.schemes.base import Cell, Operation
@@ -69,12 +70,14 @@ class EncryptedArray(Encrypted, kind="array"):
         require(places.ndim <= 2, "arrays have one or two dimensions")
         return self._derive(self.encoding, take(self.cells, places), places.shape, origin)
 
+    @observed(uses.reduction)
     def sum(self, axis: int | None = None, dtype: None = None, out: None = None) -> Any:
         """The encrypted total of all values, or the totals along one axis."""
         self._need(Operation.ADDITION)
         lanes = self._lanes(axis, dtype, out)
         return self._reduced(lanes, axis, self.encoding.summed(lanes.shape[-1], self.scheme))
 
+    @observed(uses.reduction)
     def mean(self, axis: int | None = None, dtype: None = None, out: None = None) -> Any:
         """The exact encrypted mean of all values, or the means along one axis."""
         total = self.sum(axis, dtype, out)
@@ -84,12 +87,14 @@ class EncryptedArray(Encrypted, kind="array"):
         encoding = total.encoding.scaled(Integers([1], scale=count), fractional=True)
         return total._derive(encoding.checked(self.scheme), total.cells)
 
+    @observed(uses.reduction)
     def prod(self, axis: int | None = None, dtype: None = None, out: None = None) -> Any:
         """The encrypted product, on the schemes that multiply."""
         self._need(Operation.MULTIPLICATION)
         lanes = self._lanes(axis, dtype, out)
         return self._reduced(lanes, axis, self.encoding.multiplied(lanes.shape[-1], self.scheme))
 
+    @observed(uses.reduction)
     def xor(self, axis: int | None = None) -> Any:
         """The encrypted exclusive or, on Goldwasser-Micali."""
         self._need(Operation.XOR)
@@ -117,6 +122,7 @@ class EncryptedArray(Encrypted, kind="array"):
     def __matmul__(self, weights: Any) -> Any:
         return self.dot(weights)
 
+    @observed(uses.weighting(0))
     def __rmatmul__(self, weights: Any) -> Any:
         plain = read_plain(weights)
         order = positions(plain.shape).T
@@ -124,6 +130,7 @@ class EncryptedArray(Encrypted, kind="array"):
         product = self.T._weighted(transposed, None)
         return product.T if product.shape else product
 
+    @observed(uses.weighting(-1))
     def dot(self, weights: Any, *, executor: "Executor | None" = None) -> Any:
         """The matrix product `self @ weights`."""
         if not isinstance(weights, Encrypted):
@@ -175,6 +182,7 @@ class PackedArray(EncryptedArray, kind="packed"):
 
     __slots__ = ()
 
+    @observed(uses.reduction)
     def sum(self, axis: int | None = None, dtype: None = None, out: None = None) -> Any:
         if self._lanes(axis, dtype, out).ndim > 1:
             raise _cannot("be summed along one axis")

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from phe import observing, uses
 from phe.encrypted import Encrypted
 from phe.errors import require
 from phe.header import Encoding
@@ -17,6 +18,9 @@ class Ciphertext(Encrypted, kind="number"):
     __slots__ = ()
 
     def __add__(self, other: Any) -> Any:
+        # Asked here, since even an idle `observed` would add a twentieth to an addition on a curve.
+        if observing.observer is not None and not observing.thread.inside:
+            return self._observed_add(other)
         # The commonest case skips alignment, which would cost as much as the addition.
         if type(other) is Ciphertext and other.public_key is self.public_key:
             mine, theirs, origin = self.encoding, other.encoding, self.origin
@@ -33,6 +37,8 @@ class Ciphertext(Encrypted, kind="number"):
                 cell = tuple(map(scheme.group.mul, self.cells[0], other.cells[0]))
                 return Ciphertext(self.public_key, encoding, (), [cell], origin, False)
         return super().__add__(other)
+
+    _observed_add = observing.observed(uses.each_value("operation"))(__add__)
 
     @property
     def value(self) -> Any:

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from phe import packing, tasks
+from phe import packing, tasks, uses
 from phe.errors import CapacityError, Error, KeyMismatchError, UnsupportedOperationError, require
 from phe.header import Encoding, size_bits, size_class
+from phe.observing import observed
 from phe.origin import LOCAL, Origin, plain_origin
 from phe.plain import Integers, Plain, Shape, read_plain
 from phe.schemes.base import Cell, Operation, Scheme
@@ -63,6 +64,7 @@ class Encrypted:
         """The mathematics behind it. For the scheme's name, use `public_key.scheme`."""
         return self.public_key.mathematics.at_level(self.encoding.level)
 
+    @observed(uses.each_value("operation"))
     def __add__(self, other: Any) -> Any:
         self._need(Operation.ADDITION)
         first, second = self._levelled(self._operand(other))
@@ -72,6 +74,7 @@ class Encrypted:
     def __radd__(self, other: Any) -> Any:
         return self + other
 
+    @observed(uses.each_value("scale"))
     def __neg__(self) -> Any:
         self._need(Operation.ADDITION)
         inverse = self.scheme.group.inv
@@ -80,16 +83,19 @@ class Encrypted:
     def __pos__(self) -> Any:
         return self
 
+    @observed(uses.each_value("operation"))
     def __sub__(self, other: Any) -> Any:
         self._need(Operation.ADDITION)
         return self + -self._operand(other)
 
+    @observed(uses.each_value("operation"))
     def __rsub__(self, other: Any) -> Any:
         return -self + other
 
     def __mul__(self, other: Any) -> Any:
         return self.multiply(other)
 
+    @observed(uses.product)
     def multiply(self, other: Any, *, executor: "Executor | None" = None) -> Any:
         """The product `self * other`."""
         if isinstance(other, Encrypted):
@@ -100,6 +106,7 @@ class Encrypted:
     def __rmul__(self, other: Any) -> Any:
         return self * other
 
+    @observed(uses.each_value("scale"))
     def __truediv__(self, other: Any) -> Any:
         if isinstance(other, Encrypted):
             return other.__rtruediv__(self)
@@ -109,6 +116,7 @@ class Encrypted:
     def __rtruediv__(self, other: Any) -> Any:
         raise self.scheme.unsupported("division by a ciphertext")
 
+    @observed(uses.each_value("operation"))
     def __xor__(self, other: Any) -> Any:
         self._need(Operation.XOR)
         second = self._operand(other)
@@ -119,6 +127,7 @@ class Encrypted:
     def __rxor__(self, other: Any) -> Any:
         return self ^ other
 
+    @observed(uses.each_value("rerandomize"))
     def rerandomize(self, *, executor: "Executor | None" = None) -> Any:
         """A new ciphertext of the same value, which cannot be linked to this one."""
         scheme, cells = self.scheme, self.cells

@@ -6,7 +6,7 @@ import warnings
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from phe import packing, tasks
+from phe import packing, tasks, uses
 from phe.ciphertext import Ciphertext
 from phe.encoding import decode, encode, whole_number
 from phe.encrypted import Encrypted, wrap
@@ -20,6 +20,7 @@ from phe.errors import (
 from phe.header import Encoding
 from phe.math.curves import Curve
 from phe.math.strength import LOWEST_SAFE_SECURITY, MAX_MODULUS_BITS, MODULUS_BITS
+from phe.observing import observed
 from phe.origin import LOCAL, plain_origin
 from phe.plain import MAX_VALUES, Plain, read_plain
 from phe.schemes import SCHEMES, scheme_name
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
 
 
+@observed(uses.keygen)
 def generate_key(
     scheme: str,
     security: int | None = None,
@@ -81,7 +83,7 @@ def _warn_if_insecure(key: "_Key") -> None:
             "it is deterministic, so anyone can test a guess of a value"
         ] * key.deterministic
         message = f"this {key.scheme} key is insecure: {', and '.join(reasons)}"
-        warnings.warn(message, InsecureKeyWarning, stacklevel=3)
+        warnings.warn(message, InsecureKeyWarning, stacklevel=4)
 
 
 class _Key:
@@ -127,6 +129,7 @@ class PublicKey(_Key):
         described = scheme + "".join(f";{name}={fields[name]:x}" for name in sorted(fields))
         self.fingerprint = hashlib.sha256(described.encode()).hexdigest()
 
+    @observed(uses.each_value("encrypt"))
     def encrypt(
         self,
         values: Any,
@@ -169,6 +172,7 @@ class PublicKey(_Key):
         encoding = Encoding(1, 0, plain.fractional, modular=True).checked(self.mathematics)
         return encoding, [value % self.plaintext_modulus for value in plain.as_integers().values]
 
+    @observed(uses.precomputation)
     def precompute(self, count: int) -> None:
         """Build now the tables that `count` encryptions would repay, instead of along the way."""
         self.mathematics.expect(whole_number(count, "count", 0, MAX_VALUES), uniform=False)
@@ -207,6 +211,7 @@ class PrivateKey(_Key, Secret):
         """Short for `public_key.encrypt`."""
         return self.public_key.encrypt(values, **options)
 
+    @observed(uses.decryption)
     def decrypt(
         self, encrypted: Encrypted, *, exact: bool = False, executor: "Executor | None" = None
     ) -> Any:
@@ -238,6 +243,7 @@ class PrivateKey(_Key, Secret):
         values, kind = decode(scheme, messages, encoding, exact=exact)
         return to_ndarray(values, shape, kind) if shape else values[0]
 
+    @observed(uses.precomputation)
     def precompute(self, count: int, *, bound: int) -> None:
         """Build now the tables that `count` decryptions of integers up to `bound` would repay."""
         self.trapdoor.expect(

@@ -11,6 +11,7 @@ from typing import Any
 
 from gmpy2 import mpz
 
+from phe import uses
 from phe.array import EncryptedArray, PackedArray
 from phe.ciphertext import Ciphertext
 from phe.encrypted import Encrypted, wrap
@@ -19,6 +20,7 @@ from phe.export import exported
 from phe.header import MAX_SCALE_BITS, Encoding
 from phe.keys import PrivateKey, PublicKey, checked_keys
 from phe.math.groups import Group
+from phe.observing import observed
 from phe.origin import FOREIGN, NOTE_BOUND, Origin, SealedLabels
 from phe.packing import slots_per_cell
 from phe.plain import MAX_VALUES, Shape
@@ -37,6 +39,7 @@ _FORMAT_2_HEADER_FIELDS = ("denominator_bits", "denominators_vary")
 _HEX = re.compile("[0-9a-f]+")
 
 
+@observed(uses.saving)
 def dumps(item: PublicKey | PrivateKey | Encrypted) -> str:
     """The text of a key, ciphertext or array. A private key's text is the secret itself."""
     key: Key
@@ -114,6 +117,7 @@ def _encrypted_body(item: Encrypted) -> dict[str, Any]:
     return body
 
 
+@observed(uses.loading)
 def loads(
     text: str | bytes, key: PublicKey | PrivateKey | None = None, *, like: Encrypted | None = None
 ) -> Any:
