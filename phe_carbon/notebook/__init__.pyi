@@ -30,4 +30,5 @@ from phe_carbon.views.tables import number as number
 from phe_carbon.views.theme import display_name as display_name
 from phe_carbon.views.timing import side_by_side as side_by_side
 from phe_carbon.views.what_if import what_if_panel as what_if_panel
+from phe_carbon.views.world_map import place_ranking as place_ranking
 from phe_carbon.views.world_map import world_map as world_map
