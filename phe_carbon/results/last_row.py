@@ -2,13 +2,12 @@
 
 import csv
 import logging
-
-from carbon_model.reading.tables import FilePath
+from os import PathLike
 
 _SAME_SOURCE = ("study", "implementation", "status")
 
 
-def without_cut_row(content: bytes, path: FilePath) -> bytes:
+def without_cut_row(content: bytes, path: str | PathLike[str]) -> bytes:
     """A kill or a full disk cuts a row short, while an editor may only drop the line end."""
     ended, line_end, last = content.rpartition(b"\n")
     if not (line_end and last.strip()) or _is_whole(last, ended):

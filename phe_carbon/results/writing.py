@@ -1,20 +1,24 @@
 """Adds rows to a results file, one run at a time. A finished row is never changed."""
 
+from __future__ import annotations
+
 import csv
 import io
 import logging
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import pandas as pd
 from filelock import FileLock, Timeout
 
-from carbon_model.reading.tables import FilePath
 from phe_carbon.results.columns import COLUMNS, FORMAT_VERSION, HEADER, as_text, own_columns
 from phe_carbon.results.last_row import without_cut_row
-from phe_carbon.results.reading import read_results
+
+if TYPE_CHECKING:  # a bill is appended without pandas
+    import pandas as pd
+
+    from carbon_model.reading.tables import FilePath
 
 
 @contextmanager
@@ -38,7 +42,7 @@ def locked(path: FilePath) -> Iterator[None]:
 
 
 def _cell(value: Any) -> Any:
-    if pd.isna(value):
+    if value is None or value != value:  # NaN
         return ""
     if isinstance(value, float):
         return int(value) if value.is_integer() else f"{value:.6g}"
@@ -84,7 +88,17 @@ class ResultsFile:
         with self.path.open("ab") as file:
             file.write(_line(_cell(row.get(name)) for name in self._columns))
 
+    def count(self, label: dict[str, Any]) -> int:
+        """How many rows have these cells."""
+        wanted = {name: str(_cell(value)) for name, value in label.items()}.items()
+        with self.path.open(encoding="utf-8", errors="replace", newline="") as file:
+            return sum(wanted <= row.items() for row in csv.DictReader(file))
+
     def read(self) -> pd.DataFrame:
+        import pandas as pd
+
+        from phe_carbon.results.reading import read_results
+
         if not self.path.read_bytes().partition(b"\n")[2].strip():
             return pd.DataFrame(columns=list(COLUMNS))
         return read_results(self.path)
