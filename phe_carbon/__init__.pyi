@@ -12,5 +12,7 @@ from .results.reading import read_results as read_results
 from .results.statistics import summarize as summarize
 from .studies.common.library import Library as Library
 from .studies.measuring import benchmark as benchmark
+from .tracking.bill import Bill as Bill
+from .tracking.tracker import track as track
 from .views.tables import to_latex as to_latex
 from .views.timing import timing_chart as timing_chart
