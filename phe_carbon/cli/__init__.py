@@ -11,7 +11,18 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-_COMMANDS = ("run", "bench", "show", "estimate", "places", "calibrate", "collect", "lab", "env")
+_COMMANDS = (
+    "run",
+    "bench",
+    "show",
+    "estimate",
+    "track",
+    "places",
+    "calibrate",
+    "collect",
+    "lab",
+    "env",
+)
 
 
 def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
