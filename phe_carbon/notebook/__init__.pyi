@@ -6,7 +6,6 @@ from phe_carbon.meters.calibration import calibration_table as calibration_table
 from phe_carbon.meters.collector_files import read_collector_summary as read_collector_summary
 from phe_carbon.notebook.bill import Bill as Bill
 from phe_carbon.notebook.page import Page as Page
-from phe_carbon.results.comparisons import crossover_size as crossover_size
 from phe_carbon.results.comparisons import geometric_mean as geometric_mean
 from phe_carbon.results.comparisons import scaling_exponent as scaling_exponent
 from phe_carbon.results.comparisons import speedups as speedups
@@ -15,12 +14,49 @@ from phe_carbon.results.reading import read_results as read_results
 from phe_carbon.results.sources import published as published
 from phe_carbon.results.sources import this_machine as this_machine
 from phe_carbon.results.statistics import summarize as summarize
+from phe_carbon.studies.common.analysis import companion_figures as companion_figures
+from phe_carbon.studies.common.analysis import mean_cpu_seconds as mean_cpu_seconds
+from phe_carbon.studies.common.analysis import over_twin as over_twin
 from phe_carbon.studies.common.claims import Claim as Claim
 from phe_carbon.studies.common.claims import verdicts as verdicts
+from phe_carbon.studies.fhe_ml.analysis import inference_overhead as inference_overhead
+from phe_carbon.studies.fhe_ml.analysis import one_prediction as one_prediction
+from phe_carbon.studies.fhe_ml.analysis import training_overhead as training_overhead
+from phe_carbon.studies.fhe_ml.claims import fhe_ml_claims as fhe_ml_claims
+from phe_carbon.studies.lattice.analysis import bfv_crossovers as bfv_crossovers
+from phe_carbon.studies.lattice.analysis import bfv_noise_bits as bfv_noise_bits
+from phe_carbon.studies.lattice.analysis import bfv_seconds as bfv_seconds
+from phe_carbon.studies.lattice.analysis import paillier_over_elgamal as paillier_over_elgamal
+from phe_carbon.studies.lattice.analysis import same_jobs as same_jobs
+from phe_carbon.studies.lattice.claims import lattice_claims as lattice_claims
+from phe_carbon.studies.main_paper.claims import main_paper_claims as main_paper_claims
+from phe_carbon.studies.main_paper.claims import rerun_claims as rerun_claims
 from phe_carbon.studies.main_paper.emissions import cells_within_rounding as cells_within_rounding
 from phe_carbon.studies.main_paper.emissions import emissions as emissions
+from phe_carbon.studies.main_paper.emissions import short_formula_mg as short_formula_mg
+from phe_carbon.studies.main_paper.key_reuse import (
+    curve_percent_by_message_bits as curve_percent_by_message_bits,
+)
+from phe_carbon.studies.main_paper.key_reuse import curve_percent_of_rsa as curve_percent_of_rsa
+from phe_carbon.studies.main_paper.key_reuse import mathematics_percent as mathematics_percent
+from phe_carbon.studies.main_paper.key_reuse import rsa_and_curve_seconds as rsa_and_curve_seconds
 from phe_carbon.studies.main_paper.timings import published_timings as published_timings
 from phe_carbon.studies.main_paper.timings import three_series as three_series
+from phe_carbon.studies.post_quantum.analysis import baseline_joules as baseline_joules
+from phe_carbon.studies.post_quantum.analysis import key_share_of_process as key_share_of_process
+from phe_carbon.studies.post_quantum.analysis import keygen_joules as keygen_joules
+from phe_carbon.studies.post_quantum.analysis import keygen_seconds as keygen_seconds
+from phe_carbon.studies.post_quantum.analysis import published_keys as published_keys
+from phe_carbon.studies.post_quantum.analysis import rsa_over_ml_kem as rsa_over_ml_kem
+from phe_carbon.studies.post_quantum.claims import post_quantum_claims as post_quantum_claims
+from phe_carbon.studies.searchable.analysis import store_overhead as store_overhead
+from phe_carbon.studies.searchable.analysis import store_ratios as store_ratios
+from phe_carbon.studies.searchable.claims import searchable_claims as searchable_claims
+from phe_carbon.studies.tls.analysis import https_over_http as https_over_http
+from phe_carbon.studies.tls.analysis import tls_overhead as tls_overhead
+from phe_carbon.studies.tls.claims import tls_claims as tls_claims
+from phe_carbon.studies.variability.analysis import compare_orders as compare_orders
+from phe_carbon.studies.variability.analysis import table18 as table18
 from phe_carbon.views import charts as charts
 from phe_carbon.views.controls import count_slider as count_slider
 from phe_carbon.views.controls import menu as menu

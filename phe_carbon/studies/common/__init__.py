@@ -1,1 +1,1 @@
-"""What several studies share: shorthand for cases, adapters to libraries, and claims."""
+"""What several studies share: shorthand for cases, adapters to libraries, ratios and claims."""

@@ -14,13 +14,18 @@ class Claim(NamedTuple):
 
     @property
     def verdict(self) -> str:
-        if math.isnan(self.recomputed) or pd.isna(self.published):
+        if math.isnan(self.recomputed):
             return "not tested"
         low, high = self.published if isinstance(self.published, tuple) else (self.published,) * 2
         inside = (
             low - self.tolerance * abs(low) <= self.recomputed <= high + self.tolerance * abs(high)
         )
         return "holds" if inside else "differs"
+
+
+def order_of_magnitude(text: str, published: float, recomputed: float) -> Claim:
+    """It holds within a factor of three."""
+    return Claim(text, (round(published / 3), published * 3), recomputed, 0)
 
 
 def verdicts(claims: list[Claim]) -> pd.DataFrame:

@@ -3,11 +3,24 @@
 import pandas as pd
 
 import carbon_model as cm
+from carbon_model.checks import Quantity
+from carbon_model.paper import SCOPE3_RATIO
 from phe_carbon.results.sources import published
 
 # Each printed column, and its decimals.
 CELLS = {"energy_wh": 6, "scope1_mg": 2, "scope2_mg": 2, "scope3_mg": 2, "total_mg": 2}
 _DURATION_ROUNDING_SECONDS = 0.00005
+
+
+def short_formula_mg(
+    seconds: Quantity,
+    watts: Quantity,
+    site: cm.Site = cm.WORLD_AVERAGE,
+    scope3_ratio: Quantity = SCOPE3_RATIO,
+) -> Quantity:
+    """The paper's model as Tables 8, 19 and 21 use it: at full utilisation, without Scope 1."""
+    result = cm.footprint(seconds, watts, site=site, scope1_ratio=0, scope3_ratio=scope3_ratio)
+    return result.total_mg
 
 
 def emissions(timings: pd.DataFrame, watts: float = cm.POWER_SCOPES_W["server"]) -> pd.DataFrame:

@@ -1,0 +1,60 @@
+"""What one key and its messages cost at 128 bits, from the timings of `three_series`.
+
+A message is encrypted once and decrypted once.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from phe_carbon.studies.common.library import PLAINTEXT_BITS
+from phe_carbon.studies.main_paper.timings import both_libraries, by_scheme
+
+
+def _warm_seconds(times: pd.DataFrame, messages: float) -> pd.Series:
+    """With precomputed powers, where the library has any."""
+    once = times["keygen"] + times["tables"].fillna(0)
+    return once + messages * (times["encrypt"] + times["decrypt"])
+
+
+def _cold_seconds(times: pd.DataFrame, messages: float) -> pd.Series:
+    return times["keygen"] + messages * (times["first_encrypt"] + times["first_decrypt"])
+
+
+def rsa_and_curve_seconds(series: pd.DataFrame, messages: float) -> pd.DataFrame:
+    """For each series that timed both schemes: cold or warm, whichever is cheaper."""
+    seconds = {}
+    for name in series["series"].unique():
+        times = by_scheme(series, name).reindex(["rsa", "ec-elgamal"])
+        seconds[name] = np.fmin(_warm_seconds(times, messages), _cold_seconds(times, messages))
+    return pd.DataFrame(seconds).T.dropna().rename_axis("series")
+
+
+def curve_percent_of_rsa(series: pd.DataFrame, messages: float) -> pd.Series:
+    seconds = rsa_and_curve_seconds(series, messages)
+    return 100 * seconds["ec-elgamal"] / seconds["rsa"]
+
+
+def curve_percent_by_message_bits(series: pd.DataFrame, bits: Sequence[int]) -> pd.DataFrame:
+    """One key and one message of each size, with a column for each series.
+
+    Only the curve's decryption grows. LightPHE's scan doubles with each bit. `phe`, which alone
+    has a first use timed apart, takes baby steps and giant steps, and doubles with every two.
+    """
+    extra_bits = pd.Series(bits, pd.Index(bits, name="bits")) - PLAINTEXT_BITS
+    percent = {}
+    for name, rsa in rsa_and_curve_seconds(series, 1)["rsa"].items():
+        curve = by_scheme(series, name).loc["ec-elgamal"]
+        if curve[["first_encrypt", "first_decrypt"]].notna().all():
+            message = curve["first_encrypt"] + curve["first_decrypt"] * 2.0 ** (extra_bits / 2)
+        else:
+            message = curve["encrypt"] + curve["decrypt"] * 2.0**extra_bits
+        percent[name] = 100 * (curve["keygen"] + message) / rsa
+    return pd.DataFrame(percent).rename_axis(columns="series")
+
+
+def mathematics_percent(series: pd.DataFrame, messages: float) -> pd.Series:
+    """The share of LightPHE's time that a warm `phe` still needs, largest first."""
+    theirs, ours = (_warm_seconds(times, messages) for times in both_libraries(series))
+    return (100 * ours / theirs).dropna().sort_values(ascending=False)
