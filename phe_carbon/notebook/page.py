@@ -6,6 +6,7 @@ import shutil
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import product
 from logging.handlers import BufferingHandler
 from pathlib import Path
@@ -183,11 +184,19 @@ class Page:
                 for path in Path(folder).iterdir():
                     self._exports.write(path.name, path.read_bytes())
 
-    def sliders(self, title: str, compute: Callable[..., Answer], **controls: Control) -> None:
-        """The three main sliders, and any others, around `compute`."""
-        self.panel(
-            Panel(title, main_sliders(self.site, self.watts, self._scopes("")) | controls, compute)
-        )
+    def sliders(
+        self, title: str, start: cm.Scenario, compute: Callable[..., Answer], **controls: Control
+    ) -> None:
+        """The three main sliders around `compute`, which takes their scenario and `controls`."""
+
+        def moved(pue: float, grid_g_per_kwh: float, watts: float, **others: Any) -> Answer:
+            site = start.site.replacing(pue=pue, grid_g_per_kwh=grid_g_per_kwh)
+            # Until the power is moved, the scenario's description keeps its source.
+            given = start.watts if watts == start.power_w else watts
+            return compute(replace(start, site=site, watts=given), **others)
+
+        main = main_sliders(start.site, start.power_w, self._scopes(start.cpu))
+        self.panel(Panel(title, main | controls, moved))
 
     def panel(self, panel: Panel) -> None:
         note = f"<p><i>{html.escape(panel.settings())}. Run the notebook to change these.</i></p>"

@@ -1,7 +1,8 @@
 import pandas as pd
 import pytest
 
-from phe_carbon.notebook import Page
+import carbon_model as cm
+from phe_carbon.notebook import Answer, Page
 from phe_carbon.results.machine import cpu_name
 from phe_carbon.results.sources import committed_run
 
@@ -45,3 +46,28 @@ def test_a_calibration_is_the_default_for_its_own_processor_only(tmp_path):
     assert page.scenario(TIMED).power_w == 10 + 24 / 8
     assert page.scenario(TIMED, model="paper").power_w == 150
     assert page.scenario(TIMED.assign(cpu="Intel Xeon Gold 6338")).power_w == 3.76
+
+
+def test_the_sliders_move_a_scenario_and_keep_its_model():
+    page, seen = Page({"model": "paper"}), []
+
+    def compute(scenario):
+        seen.append(scenario)
+        return Answer("", pd.DataFrame({"g": [1]}), pd.Series([1]), "")
+
+    page.sliders("", page.scenario(TIMED), compute)
+    controls = page._panel.controls
+    controls["pue"].value, controls["grid_g_per_kwh"].value = 2, 100
+    assert seen[-1] == cm.Scenario(cm.Site(100, 2), "paper", cpu=EPYC)
+    controls["watts"].value = "one vCPU"
+    assert (seen[-1].model, seen[-1].power_w) == ("paper", 1.96)
+
+
+def test_a_page_of_our_timings_takes_the_papers_model_by_name(command, tmp_path):
+    grid = tmp_path / "grid.yaml"
+    grid.write_text("- {model: sci}\n- {model: paper, power: cpu-package}\n")
+    assert command("run", "start", "--grid", grid, "--out", tmp_path / "out")[0] == 0
+    summary = pd.read_csv(tmp_path / "out/summary.csv").set_index("model_used")
+    assert summary["comparison"].nunique() == 2
+    for model, stated in (("sci", "SCI at 3.76 W"), ("paper", "s model at 34.7 W (as given)")):
+        assert stated in (tmp_path / f"out/{summary.loc[model, 'page']}.html").read_text()
