@@ -20,12 +20,10 @@ def crossover_size(first: pd.Series, second: pd.Series) -> float:
     return float(gap.index[0])
 
 
-def speedups(
-    rows: pd.DataFrame, reference: str = "phe-carbon", value: str = "cpu_seconds"
-) -> pd.DataFrame:
-    """How many times longer each other implementation took. A timeout gives a lower bound."""
+def speedups(rows: pd.DataFrame, reference: str = "phe-carbon") -> pd.DataFrame:
+    """Each other implementation's CPU time over `reference`'s. A timeout gives a lower bound."""
     case = ["environment", "study", "scheme", "variant", "security", "operation", "size"]
-    table = summarize(with_distinct_environments(rows), value, by=["implementation", *case])
+    table = summarize(with_distinct_environments(rows), "cpu_seconds", by=["implementation", *case])
     ours = table[table["implementation"] == reference]
     joined = table[table["implementation"] != reference].merge(
         ours[[*case, "mean"]].rename(columns={"mean": "reference_seconds"}), on=case

@@ -1,0 +1,121 @@
+import math
+
+import pandas as pd
+import pytest
+
+import carbon_model as cm
+from phe_carbon.results.sources import published
+from phe_carbon.studies.main_paper import emissions as tables
+from phe_carbon.studies.main_paper.claims import rerun_claims
+from phe_carbon.studies.main_paper.key_reuse import (
+    curve_percent_by_message_bits,
+    curve_percent_of_rsa,
+    mathematics_percent,
+    rsa_and_curve_seconds,
+)
+from phe_carbon.studies.main_paper.timings import OURS, THEIRS, published_timings, three_series
+from phe_carbon.studies.variability.analysis import compare_orders, table18
+
+OPERATIONS = ("keygen", "encrypt", "decrypt", "tables", "first_encrypt", "first_decrypt")
+SECONDS = {
+    ("lightphe", "rsa"): (100, 20, 30),
+    ("lightphe", "ec-elgamal"): (2, 3, 10),
+    ("lightphe", "paillier"): (100, 40, None),
+    ("phe-carbon", "rsa"): (10, 1, 2, 20, 4, 6),
+    ("phe-carbon", "ec-elgamal"): (1, 0.25, 0.25, 4, 1, 3),
+    ("phe-carbon", "paillier"): (4, 1, 1, 6),
+}
+
+
+@pytest.fixture(scope="module")
+def series(made_up):
+    cases = [
+        (*case, operation, "", 128, seconds)
+        for case, times in SECONDS.items()
+        for operation, seconds in zip(OPERATIONS, times, strict=False)
+    ]
+    others = [
+        ("phe-carbon", "ec-elgamal", "keygen", "Ed25519", 128, 50),
+        ("phe-carbon", "rsa", "keygen", "", 80, 50),
+        ("another", "rsa", "keygen", "", 128, 50),
+    ]
+    header = "implementation scheme operation variant security"
+    return three_series(made_up(header, *cases, *others, clock="seconds"))
+
+
+def test_a_key_is_cold_or_warm_whichever_is_cheaper(series):
+    one, ten = (rsa_and_curve_seconds(series, messages) for messages in (1, 10))
+    assert one.index.tolist() == ["published", THEIRS, OURS]
+    assert one.loc[OURS].tolist() == [10 + 4 + 6, 1 + 1 + 3]
+    assert ten.loc[OURS].tolist() == [10 + 20 + 30, 1 + 4 + 5]
+    assert ten.loc[THEIRS].tolist() == [100 + 500, 2 + 130]
+    assert curve_percent_of_rsa(series, 1)[[THEIRS, OURS]].tolist() == [10, 25]
+
+
+def test_a_scan_doubles_with_each_bit_and_giant_steps_with_every_two(series):
+    percent = curve_percent_by_message_bits(series, [18, 24])
+    assert percent[THEIRS].tolist() == pytest.approx([10, 100 * (5 + 640) / 150])
+    assert percent[OURS].tolist() == pytest.approx([25, 100 * (2 + 24) / 20])
+
+
+def test_the_share_of_mathematics_counts_a_timeout_as_its_limit(series):
+    share = mathematics_percent(series, 10)
+    assert share.index.tolist() == ["rsa", "ec-elgamal", "paillier"]
+    assert share.tolist() == pytest.approx([100 * 60 / 600, 100 * 10 / 132, 100 * 30 / 600])
+
+
+def test_large_keys_start_at_112_bits(made_up):
+    cases = [("benaloh", 80, 1), ("benaloh", 112, 1, 1, None), ("rsa", 128, 1)]
+    rows = made_up("scheme security", *cases, operation="keygen", implementation="phe-carbon")
+    assert rerun_claims(rows)[1].recomputed == 2
+    assert {claim.verdict for claim in rerun_claims(rows.tail(1))[1:]} == {"not tested"}
+
+
+def test_colabs_time_is_the_mean_of_its_three_runs():
+    case = "security == 128 and scheme == 'rsa' and operation == 'keygen'"
+    runs = published("table16-17-emissions").query(case)["duration_s"]
+    seconds = published_timings().query(case).set_index("environment")["seconds"]
+    assert seconds["Colab-L4"] == pytest.approx(runs.sum() / 3)
+
+
+def test_the_short_formula():
+    # 36 W for 100 s is 1 Wh.
+    assert tables.short_formula_mg(100, 36) == pytest.approx(1.2 * 475 * 1.35)
+    assert tables.short_formula_mg(100, 36, cm.Site(100, 2), 0.5) == pytest.approx(300)
+
+
+def test_the_first_row_of_table_17():
+    timing = pd.DataFrame({"data_centre": ["DC1"], "operation": "keygen", "seconds": 9.2605})
+    assert tables.emissions(timing)["total_mg"].item() == pytest.approx(400.29, abs=0.005)
+    assert tables.emissions(timing, 75)["total_mg"].item() == pytest.approx(400.29 / 2, abs=0.005)
+
+
+@pytest.mark.parametrize("error_mg", [-0.01, 0.01])
+def test_a_cell_that_is_one_digit_off_does_not_agree(monkeypatch, error_mg):
+    # 24 s of key generation in DC1 is 1.235 Wh, so its Scope 1 is 37.05 mg.
+    row = {"data_centre": "DC1", "operation": "keygen", "duration_s": 24, "energy_wh": 1.235}
+    row |= {"scope1_mg": 37.05 + error_mg, "scope2_mg": 741, "scope3_mg": 259.35}
+    table = pd.DataFrame([row | {"total_mg": 1037.4}])
+    monkeypatch.setattr(tables, "published", lambda _: table)
+    assert tables.cells_within_rounding().iloc[0].tolist() == [True, False, True, True, True]
+
+
+def test_table_18s_interval_for_rsa_2048():
+    row = table18().loc["rsa 2048"]  # 0.438 ± 2.045 × 0.310 ÷ √30
+    assert [row["recomputed low"], row["recomputed high"]] == pytest.approx([0.3222, 0.5538], 2e-4)
+
+
+def test_two_orders(made_up):
+    rows = made_up(
+        "variant order",
+        ("512", "sequential", 1, 2, 4, None),
+        ("512", "shuffled", 5, 6, 9),
+        ("1024", "sequential", 1),
+        scheme="rsa",
+        implementation="ours",
+        clock="seconds",
+    )
+    both, one = compare_orders(rows).to_numpy().tolist()
+    # Of the 20 ways to deal six ranks into two threes, two keep them wholly apart.
+    assert both == pytest.approx([2, 6, 3, 2 / 20])
+    assert one == pytest.approx([1, math.nan, math.nan, math.nan], nan_ok=True)
