@@ -38,7 +38,7 @@ class Library(ABC):
         return {"bits": self.bits}
 
     def warm_up(self, key: Any) -> None:  # noqa: B027
-        """Build the tables that a long-lived key would have."""
+        """Precompute the powers that a long-lived key would have."""
 
     def holds(self, key: Any, ciphertext: Any, value: int) -> bool:
         return self.decrypt_value(key, ciphertext) == value
@@ -86,7 +86,7 @@ class Library(ABC):
         )
 
     def first_use(self) -> Trial:
-        """A new key and one encryption, with whatever tables the library builds for them."""
+        """A new key and one encryption, with whatever the library precomputes for them."""
         (value,) = self.draw(1)
 
         def run() -> tuple[Any, Any]:

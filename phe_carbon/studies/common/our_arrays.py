@@ -18,7 +18,7 @@ def stored_bytes(encrypted: Any) -> dict[str, int]:
 
 
 def _on_cores(workers: int, call: Callable[..., Any], argument: Any, **options: Any) -> Any:
-    """Starting the pool and building each worker's tables are part of the call."""
+    """Starting the pool and precomputing each worker's powers are part of the call."""
     with ProcessPoolExecutor(workers) if workers > 1 else nullcontext() as pool:
         return call(argument, executor=pool, **options)
 
@@ -68,7 +68,7 @@ class OurArrays(Ours):
         )
 
     def payroll(self, size: int) -> Trial:
-        """Salaries with cents, under the default declaration and a key without tables."""
+        """Salaries with cents, under the default declaration and a cold key."""
         key, cents = self.cold_key(), [37 * value for value in self.draw(size)]
         salaries = [value / 100 for value in cents]
         return self.trial(
@@ -97,7 +97,7 @@ class OurArrays(Ours):
         )
 
     def job(self, size: int, weighted: bool, packed: bool = False) -> Trial:
-        """Encrypt, sum or weight, and decrypt, under a key without tables."""
+        """Encrypt, sum or weight, and decrypt, under a cold key."""
         key, (values, weights) = self.cold_key(), job_inputs(size)
 
         def run() -> tuple[Any, int]:

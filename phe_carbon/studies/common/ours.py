@@ -11,7 +11,7 @@ BOUND = (1 << PLAINTEXT_BITS) - 1
 
 
 class Ours(Library):
-    """A warm key has the tables that `warm_uses` encryptions and decryptions would repay."""
+    """A warm key has the precomputed powers that `warm_uses` messages would repay."""
 
     libraries = ("gmpy2",)
 
@@ -50,7 +50,7 @@ class Ours(Library):
         return key.decrypt(key.public_key.encrypt(values, bound=BOUND, packed=True).sum())
 
     def cold_key(self) -> phe.PrivateKey:
-        """The fixture's key again, without any table."""
+        """The fixture's key again, without precomputed powers."""
         public = phe.PublicKey(self.key.scheme, self.key.public_key.fields)
         return phe.PrivateKey(public, self.key.fields, trusted=True)
 

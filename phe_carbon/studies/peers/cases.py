@@ -18,7 +18,7 @@ _LIBRARIES = {
     "pypaillier": ("peers.adapters:PyPaillier", ("paillier",)),
     "lightphe": ("common.light_phe:LightPhe", PAPER_SCHEMES),
 }
-# More than a full run makes, so that no table is built while an operation is timed.
+# More than a full run makes, so that no power is precomputed while an operation is timed.
 _WARM_USES = 200_000
 # Enough for 30 keys from the slowest library, under a budget of seconds.
 _KEYGEN_BUDGET_FACTOR = 150
