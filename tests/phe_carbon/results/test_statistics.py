@@ -2,6 +2,7 @@ import math
 
 import pytest
 
+from phe_carbon.results.columns import LABELS
 from phe_carbon.results.statistics import half_width, summarize
 
 
@@ -30,7 +31,7 @@ def test_only_a_stopped_operation_has_a_lower_bound(made_up):
 
 @pytest.mark.parametrize(("order", "schemes"), [("sequential", "ba"), ("shuffled", "ab")])
 def test_groups_keep_the_files_order_unless_it_was_shuffled(made_up, order, schemes):
-    rows = made_up("scheme", ("b", 1), ("a", 1), order=order)
+    rows = made_up("scheme order", ("b", "sequential", 1), ("a", order, 1))
     assert "".join(summarize(rows)["scheme"]) == schemes
 
 
@@ -40,6 +41,9 @@ def test_no_mean_is_of_two_machines(made_up):
     for by in (["scheme"], ["bits"]):  # a group may have no label
         with pytest.raises(ValueError, match="their cpu differ"):
             summarize(rows, by=by)
+    partly = made_up("scheme cpu", ("a", "one", 1), ("b", "one", 1), ("b", "other", 1))
+    with pytest.raises(ValueError, match="their cpu differ"):
+        summarize(partly.drop(columns="os"), by=["scheme"])
     untimed = made_up("cpu", ("one", 1), ("other", None))
     assert summarize(untimed, by=["scheme"])["n"].tolist() == [1]
 
@@ -51,6 +55,7 @@ def test_versions_divide_a_case_but_not_a_wider_group(made_up):
     assert table[["kit", "mean"]].to_numpy().tolist() == [["1", 2], ["2", 8]]
     assert table["at_least"].notna().tolist() == [False, True]  # it goes with the row before
     assert summarize(rows, "cpu_seconds", by=["scheme"])["mean"].tolist() == [4]
+    assert summarize(rows, "cpu_seconds", by=LABELS)["mean"].tolist() == [2, 8]
     unlabelled = summarize(rows.assign(security=math.nan), "cpu_seconds")
     assert unlabelled["kit"].tolist() == ["1", "2"]
 

@@ -44,6 +44,8 @@ def test_every_claim_on_the_committed_runs():
     claims += [claim for study, of in COMPANIONS.items() for claim in of(committed_run(study))]
     pinned = pd.read_csv(Path(__file__).with_name("audit.csv"))
     pd.testing.assert_frame_equal(verdicts(claims).reset_index(), pinned, rtol=1e-4, atol=0)
+    percent = pinned["tolerance"].str.removesuffix("%").astype(float).tolist()
+    assert [100 * claim.tolerance for claim in claims] == pytest.approx(percent)
 
 
 @pytest.mark.parametrize("study", COMPANIONS)

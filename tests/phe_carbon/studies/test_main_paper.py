@@ -90,14 +90,17 @@ def test_the_first_row_of_table_17():
     assert tables.emissions(timing, 75)["total_mg"].item() == pytest.approx(400.29 / 2, abs=0.005)
 
 
-@pytest.mark.parametrize("error_mg", [-0.01, 0.01])
-def test_a_cell_that_is_one_digit_off_does_not_agree(monkeypatch, error_mg):
-    # 24 s of key generation in DC1 is 1.235 Wh, so its Scope 1 is 37.05 mg.
-    row = {"data_centre": "DC1", "operation": "keygen", "duration_s": 24, "energy_wh": 1.235}
-    row |= {"scope1_mg": 37.05 + error_mg, "scope2_mg": 741, "scope3_mg": 259.35}
-    table = pd.DataFrame([row | {"total_mg": 1037.4}])
+@pytest.mark.parametrize("sign", [-1, 1])
+def test_a_cell_that_is_one_digit_off_does_not_agree(monkeypatch, sign):
+    # 24 s of key generation in DC1 is 1.235 Wh, so its Scope 1 is 37.05 mg. The duration may be
+    # 50 µs off, which is 2.6 µWh, and the printed energy another 0.5.
+    row = {"data_centre": "DC1", "operation": "keygen", "duration_s": 24, "total_mg": 1037.4}
+    row |= {"scope1_mg": 37.05 + sign * 0.01, "scope2_mg": 741, "scope3_mg": 259.35}
+    table = pd.DataFrame([row | {"energy_wh": 1.235 + sign * error} for error in (3e-6, 4e-6)])
     monkeypatch.setattr(tables, "published", lambda _: table)
-    assert tables.cells_within_rounding().iloc[0].tolist() == [True, False, True, True, True]
+    agree = tables.cells_within_rounding()
+    assert agree.iloc[0].tolist() == [True, False, True, True, True]
+    assert agree["energy_wh"].tolist() == [True, False]
 
 
 def test_table_18s_interval_for_rsa_2048():
@@ -105,6 +108,7 @@ def test_table_18s_interval_for_rsa_2048():
     assert [row["recomputed low"], row["recomputed high"]] == pytest.approx([0.3222, 0.5538], 2e-4)
 
 
+@pytest.mark.filterwarnings("error")
 def test_two_orders(made_up):
     rows = made_up(
         "variant order",
