@@ -14,7 +14,7 @@ from phe_carbon.meters.interface import Meter, metering_columns
 from phe_carbon.results.energy import Watts, measured_energy, modelled_energy
 from phe_carbon.results.machine import cpu_name, describe_machine
 from phe_carbon.tracking.ledger import Line
-from phe_carbon.tracking.pricing import STUDY, Price, Tariff, price
+from phe_carbon.tracking.pricing import STUDY, Price, Tariff
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -116,7 +116,7 @@ class Bill:
 
     @cached_property
     def _price(self) -> Price:
-        return price(self._setting[0], self.cpu_seconds, self.joules if self._measured else None)
+        return Price(self._setting[0], self.cpu_seconds, self.joules if self._measured else None)
 
     @property
     def grams(self) -> float:
@@ -126,7 +126,7 @@ class Bill:
     @property
     def interval_95_g(self) -> tuple[float, float]:
         """Where the grams lie, given the doubt in the watts, the grid and the site."""
-        return self._price.low_g, self._price.high_g
+        return self._price.interval_95_g
 
     @property
     def model(self) -> str:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import json
 from dataclasses import dataclass, replace
-from functools import lru_cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from functools import cached_property, lru_cache, partial
+from typing import TYPE_CHECKING, Any
 
 import carbon_model as cm
 from phe_carbon.results.columns import LABELS, MACHINE
@@ -22,13 +22,6 @@ _LEAST_SECONDS = 1e-9
 @lru_cache(maxsize=64, typed=True)
 def _place(name: str | float) -> cm.Place:
     return cm.find_place(name)
-
-
-class Price(NamedTuple):
-    grams: float
-    low_g: float
-    high_g: float
-    model: str  # with its watts and their source
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,18 +86,30 @@ class Tariff:
         return scenario, f"{words}, PUE {scenario.site.pue:g}"
 
 
-def price(scenario: cm.Scenario, cpu_seconds: float, measured_joules: float | None) -> Price:
+class Price:
     """Measured joules replace the model's watts. The hardware's share follows CPU time anyhow."""
-    seconds, note = cpu_seconds, ""
-    if measured_joules is not None:
-        seconds = max(cpu_seconds, _LEAST_SECONDS)
-        scenario = replace(scenario, watts=measured_joules / seconds)
+
+    def __init__(
+        self, scenario: cm.Scenario, cpu_seconds: float, measured_joules: float | None
+    ) -> None:
+        self._measured = measured_joules is not None
+        if measured_joules is not None:
+            cpu_seconds = max(cpu_seconds, _LEAST_SECONDS)
+            scenario = replace(scenario, watts=measured_joules / cpu_seconds)
+        self._grams, self._scenario = partial(scenario.grams, cpu_seconds), scenario
+        self.grams = float(self._grams())
+
+    @property
+    def model(self) -> str:
         note = ", which is the meter's joules for each CPU second"
-    ranges = scenario.ranges()
-    if measured_joules is not None:
-        del ranges["watts"]
-    draws = cm.monte_carlo(lambda **varied: scenario.grams(seconds, **varied), ranges)
-    return Price(float(scenario.grams(seconds)), *cm.interval(draws), scenario.description + note)
+        return self._scenario.description + note * self._measured
+
+    @cached_property
+    def interval_95_g(self) -> tuple[float, float]:
+        ranges = self._scenario.ranges()
+        if self._measured:
+            del ranges["watts"]
+        return cm.interval(cm.monte_carlo(self._grams, ranges))
 
 
 def _own_figures(study: str, metrics: str) -> str:
@@ -136,10 +141,12 @@ def price_rows(rows: pd.DataFrame, place: str | float) -> pd.DataFrame:
     for case in means.reset_index().to_dict("records"):
         scenario = Tariff(place, **json.loads(case["figures"])).scenario(case["cpu"])
         seconds, joules = case["cpu_seconds"], None if pd.isna(case["joules"]) else case["joules"]
+        price = Price(scenario, seconds, joules)
+        low_g, high_g = price.interval_95_g
         table.append(
             {name: case[name] for name in ("environment", *LABELS, "status", "n", "cpu_seconds")}
             | {"joules": seconds * scenario.power_w if joules is None else joules}
             | {"priced_from": case["priced_from"], "pue": scenario.site.pue}
-            | price(scenario, seconds, joules)._asdict()
+            | {"grams": price.grams, "low_g": low_g, "high_g": high_g, "model": price.model}
         )
     return pd.DataFrame(table)
