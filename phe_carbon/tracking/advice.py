@@ -57,22 +57,25 @@ def advice_on(lines: Sequence[Line], place: str | float) -> str:
     if not job.encryptions:
         return "Nothing was encrypted here. To compare schemes, track the whole job."
     packed = any(line.packed for line in lines)
-    if packed and not (job.batched and scheme == "paillier"):
-        return "This job packs its values, which the advisor predicts only for Paillier's sums."
     own, security = PACKED if packed else scheme, min(line.security for line in lines)
     weak = security < LOWEST_SAFE_SECURITY
     level = _DEFAULT_SECURITY if weak else max(n for n in MODULUS_BITS if n <= security)
     table = advise(job, str(place), level)
     safe = table[table["objection"] == ""]
-    setting = f"for values of {job.value_bits} bits at {level}-bit security"
+    setting = f"for {job.value_bits}-bit values at {level}-bit security"
     if safe.empty:
         return f"The advisor has timed no safe scheme {setting}."
     best, predicted = safe.index[0], "predicted from the kit's committed timings, not this run's"
-    answer = f"The cheapest safe choice {setting} is {display_name(best)}"
+    choice = f"cheapest safe choice {setting} is {display_name(best)}"
+    if packed and not (weak or (job.batched and scheme == "paillier")):
+        return (
+            "This job packs its values, which the advisor can compare only for plain sums. Without "
+            f"packing, and perhaps at a higher cost, the {choice} ({predicted})."
+        )
     if weak or own not in safe.index:
         reason = f"its key gives {security} bits of security" if weak else table["objection"][own]
-        return f"{answer} ({predicted}). It is not compared with this job's scheme: {reason}."
+        return f"The {choice} ({predicted}). It is not compared with this job's scheme: {reason}."
     if best == own:
-        return f"{answer}, which this job uses ({predicted})."
+        return f"The {choice}, which this job uses ({predicted})."
     percent = number(100 * safe["grams"][best] / safe["grams"][own])
-    return f"{answer}, at {percent}% of the carbon of {display_name(own)} (both {predicted})."
+    return f"The {choice}, at {percent}% of the carbon of {display_name(own)} (both {predicted})."

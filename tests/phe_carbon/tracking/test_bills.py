@@ -283,3 +283,12 @@ def test_a_weak_key_is_never_called_the_safe_choice(key_for):
         key.encrypt(1, bound=1)
     assert "128-bit security" in bill.advice
     assert "its key gives 80 bits" in bill.advice
+
+
+def test_packed_values_are_never_compared_as_if_each_had_a_ciphertext():
+    key = phe.generate_key("paillier", security=112)
+    with track() as bill:
+        updates = [key.encrypt([1, 2, 3], bound=3, packed=True) for _ in range(2)]
+        key.decrypt(updates[0] + updates[1])
+    assert not bill.workload.batched
+    assert ("packs" in bill.advice, "%" in bill.advice) == (True, False)
