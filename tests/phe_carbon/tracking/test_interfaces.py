@@ -15,7 +15,8 @@ import pytest
 from nbclient import NotebookClient
 
 import carbon_model as cm
-from phe_carbon import Meter, read_results, track
+from phe_carbon import Meter, benchmark, read_results, track
+from phe_carbon.studies.catalogue import study_cases
 
 TRACK = [sys.executable, "-m", "phe_carbon", "track"]
 OLD_RESULTS = Path(__file__).parents[2] / "fixtures/results-format-1.csv"
@@ -135,3 +136,11 @@ def test_the_magic_shows_and_keeps_a_bill_and_lets_errors_through():
     assert (len(refused), "unknown place" in str(refused)) == (1, True)
     assert "ZeroDivisionError" in failed[0].data["text/html"]
     assert failed[1].ename == "ZeroDivisionError"
+
+
+def test_our_side_of_the_benchmark_gives_checked_results(tmp_path):
+    cases = study_cases(str(Path(__file__).parents[3] / "benchmarks/tracking.py"))
+    ours = [case for case in cases if case.implementation == "phe-carbon"]
+    quick = [case for case in ours if case.scheme != "paillier"]
+    rows = benchmark(quick, tmp_path / "t.csv", repetitions=1, meters=[], progress=False)
+    assert rows["status"].tolist() == ["ok"] * 6
