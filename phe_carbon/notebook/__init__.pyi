@@ -4,7 +4,6 @@ from phe_carbon.advisor.ranking import Advisor as Advisor
 from phe_carbon.advisor.workload import Workload as Workload
 from phe_carbon.meters.calibration import calibration_table as calibration_table
 from phe_carbon.meters.collector_files import read_collector_summary as read_collector_summary
-from phe_carbon.notebook.bill import Bill as Bill
 from phe_carbon.notebook.page import Page as Page
 from phe_carbon.results.comparisons import geometric_mean as geometric_mean
 from phe_carbon.results.comparisons import scaling_exponent as scaling_exponent
@@ -57,6 +56,7 @@ from phe_carbon.studies.tls.analysis import tls_overhead as tls_overhead
 from phe_carbon.studies.tls.claims import tls_claims as tls_claims
 from phe_carbon.studies.variability.analysis import compare_orders as compare_orders
 from phe_carbon.studies.variability.analysis import table18 as table18
+from phe_carbon.tracking.tracker import track as track
 from phe_carbon.views import charts as charts
 from phe_carbon.views.controls import count_slider as count_slider
 from phe_carbon.views.controls import menu as menu
