@@ -159,7 +159,7 @@ class Ours:
 
         hooked = type(public).encrypt
         return self._compared(
-            size, partial(loop, hooked), partial(loop, hooked.__wrapped__), _VALUE
+            size, partial(loop, hooked), partial(loop, inspect.unwrap(hooked)), _VALUE
         )
 
     def encrypt_array(self, size: int) -> Trial:
@@ -170,7 +170,7 @@ class Ours:
 
         hooked = type(public).encrypt
         return self._compared(
-            size, partial(once, hooked), partial(once, hooked.__wrapped__), _VALUE
+            size, partial(once, hooked), partial(once, inspect.unwrap(hooked)), _VALUE
         )
 
     def operation(self, size: int) -> Trial:
