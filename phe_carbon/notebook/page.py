@@ -122,10 +122,6 @@ class Page:
         site = cm.find_place(place).site if place else cm.WORLD_AVERAGE
         return site.replacing(**{name: self.settings.get(name) for name in vars(site)})
 
-    def milligrams(self, seconds: Any) -> Any:
-        """By the paper's model, at this page's site and power."""
-        return cm.footprint(seconds, self.watts, site=self.site).total_mg
-
     def results(self, *studies: str, **options: Any) -> pd.DataFrame:
         """One machine's rows: from `results`, measured now, or committed. It says which.
 
