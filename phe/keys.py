@@ -157,7 +157,9 @@ class PublicKey(_Key):
             require(plain.shape, "packed=True needs an array")
             headroom = packing.DEFAULT_HEADROOM_BITS if headroom_bits is None else headroom_bits
             headroom = whole_number(headroom, "headroom_bits", 0, MAX_MODULUS_BITS)
-            encoding = encoding._replace(slot_bits=encoding.bound.bit_length() + 1 + headroom)
+            encoding = encoding._replace(
+                slot_bits=packing.slot_width(encoding.bound.bit_length(), headroom)
+            )
             messages = packing.pack(scheme, messages, encoding.slot_bits)
         parts = scheme.parts(encoding.bound)
         if not plain.shape:

@@ -15,13 +15,25 @@ DEFAULT_HEADROOM_BITS = 48
 _MASK_BITS = MARGIN_BITS - 32
 
 
-def slots_per_cell(scheme: Scheme, slot_bits: int) -> int:
+def can_pack(scheme: Scheme | type[Scheme]) -> bool:
+    return scheme.operation is Operation.ADDITION and not scheme.searches
+
+
+def slot_width(value_bits: int, headroom_bits: int = DEFAULT_HEADROOM_BITS) -> int:
+    return value_bits + 1 + headroom_bits  # one bit is the sign
+
+
+def slots_within(capacity_bits: int, slot_bits: int) -> int:
     """How many slots fit, below the room that a sum's mask needs."""
-    if scheme.operation is not Operation.ADDITION or scheme.searches:
+    return (capacity_bits - MARGIN_BITS - 2) // slot_bits
+
+
+def slots_per_cell(scheme: Scheme, slot_bits: int) -> int:
+    if not can_pack(scheme):
         raise UnsupportedOperationError(
             f"{scheme.title} cannot pack; use Paillier, Damgard-Jurik or Okamoto-Uchiyama"
         )
-    slots = (scheme.capacity.bit_length() - MARGIN_BITS - 2) // slot_bits
+    slots = slots_within(scheme.capacity.bit_length(), slot_bits)
     if slots < 2:
         raise UnsupportedOperationError(
             f"this {scheme.title} key cannot pack two slots of {slot_bits} bits; declare a smaller "

@@ -18,6 +18,20 @@ _SIDES = (0, 0, 0, 1)  # three steps up for each one down: most data is positive
 GIANT_STEP_OVERHEAD = len(_SIDES) / _SIDES.count(0)  # for a positive result
 
 
+def search_steps(count: float, size: float, signed: bool) -> float:
+    """About how many products a new `SmallLog` takes to find `count` positive values of `size`.
+
+    `signed` is the group's `digest_is_signed`.
+    """
+    babies, giants, distance = _MIN_BABY_STEPS, 0.0, count * size
+    while babies < size:
+        stride = (2 if signed else 1) * babies / GIANT_STEP_OVERHEAD
+        if distance <= babies * stride or babies >= MAX_BABY_STEPS:
+            return babies + giants + distance / stride
+        babies, giants, distance = 2 * babies, giants + babies, distance - babies * stride
+    return babies + giants
+
+
 class _BabySteps(NamedTuple):
     """Replaced whole, so that neither a thread nor an interrupt meets half a table."""
 

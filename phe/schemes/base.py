@@ -95,6 +95,7 @@ class Scheme(ABC):
     randomised: ClassVar[bool] = True
     searches: ClassVar[bool] = False  # decrypts by searching for a small logarithm
     divides: ClassVar[bool] = False  # any divisor has an inverse modulo `plaintext_modulus`
+    embeds_by_power: ClassVar[bool] = True  # so a longer message takes longer to encrypt
     smallest_message: ClassVar[int | None] = None
     levels: ClassVar[int] = 1
 
@@ -113,6 +114,11 @@ class Scheme(ABC):
     def result_bits(cls, security: int) -> int:
         """How many bits of a result every default key at this level can decrypt."""
         return WINDOW_BITS if cls.searches else MODULUS_BITS[security] - 2
+
+    @classmethod
+    def batch_bits(cls, security: int) -> int:
+        """How many bits of an array's values one exponentiation decrypts; 0 if each has its own."""
+        return 0
 
     @abstractmethod
     def __init__(self, fields: Fields) -> None: ...

@@ -29,6 +29,8 @@ class OkamotoUchiyama(FactoringScheme):
     def result_bits(cls, security: int) -> int:
         return secret_prime_capacity(MODULUS_BITS[security] // 3).bit_length()
 
+    batch_bits = result_bits
+
     def __init__(self, fields: Fields) -> None:
         super().__init__(fields)
         self.group = Units(self.n)

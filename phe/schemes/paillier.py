@@ -15,7 +15,7 @@ from phe.math.fixed_base import FixedBase
 from phe.math.paillier_log import OnePlus, PrimeLog
 from phe.math.power_units import PowerUnits
 from phe.math.primes import Remainders, blum_primes, centred, random_unit
-from phe.math.strength import MARGIN_BITS, MODULUS_BITS
+from phe.math.strength import MARGIN_BITS, MODULUS_BITS, secret_prime_capacity
 from phe.schemes.base import Cell, FactoringScheme, Fields, Request, Trapdoor, require_match
 
 _DEFAULT_S, MAX_S = 2, 8
@@ -26,11 +26,16 @@ class Paillier(FactoringScheme):
     public_names: ClassVar[tuple[str, ...]] = ("n",)
     optional_names = ("h",)
     divides = True
+    embeds_by_power = False
     group: PowerUnits
 
     @classmethod
     def generate(cls, request: Request) -> tuple[Fields, Fields]:
         return _generate(request.modulus_bits, s=1)
+
+    @classmethod
+    def batch_bits(cls, security: int) -> int:
+        return secret_prime_capacity(MODULUS_BITS[security] // 2).bit_length()
 
     def __init__(self, fields: Fields) -> None:
         super().__init__(fields)
