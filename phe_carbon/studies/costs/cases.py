@@ -1,0 +1,99 @@
+"""Every step of a job, for each scheme. phe_carbon/advisor/cost.py adds them up."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import phe
+from phe.packing import can_pack
+from phe_carbon.advisor.timings import LATTICE_SECURITY, STUDY, precomputed_for, with_bits
+from phe_carbon.advisor.workload import MEASURED_BITS
+from phe_carbon.bench.cases import Case
+from phe_carbon.studies.common.building import OURS, case_maker, fixture, key_arguments
+
+_SLOW = ("damgard-jurik", "boneh-goh-nissim")
+# How many values show the cost of one more: many if a call's own cost would hide it, few if slow.
+_SAMPLE = {"ec-elgamal": 256, "rsa": 64, "goldwasser-micali": 64, "boneh-goh-nissim": 4}
+_WIDE_BITS = 128
+
+
+def cases(full: bool) -> Iterator[Case]:
+    return cases_at((128, 80, 112, 192) if full else (128,), full)
+
+
+def cases_at(levels: Sequence[int], full: bool = False) -> Iterator[Case]:
+    for security in levels:
+        for scheme in phe.SCHEMES:
+            yield from _ours(scheme, security, full and security <= 128)
+    if LATTICE_SECURITY in levels:
+        for scheme in ("bfv", "ckks"):
+            yield from _lattice(scheme, full)
+
+
+def _ours(scheme: str, security: int, thorough: bool) -> Iterator[Case]:
+    slow = scheme in _SLOW or security > 128
+    case = case_maker(
+        fixture("costs.steps:Steps", **key_arguments(scheme, security)),
+        study=STUDY,
+        implementation=OURS,
+        scheme=scheme,
+        security=security,
+        repetitions=2 + thorough - slow,
+        patience=12,
+        budget_factor=4,
+    )
+    kind, sample = phe.SCHEMES[scheme], _SAMPLE.get(scheme, 16)
+    # A step on a new key cannot simply be repeated, so a quick one gets many keys.
+    loops = max(1, sample // 8) if sample > 16 else 1
+    cold: dict[str, Any] = {"loops": loops, "options": {"keys": loops}}
+
+    # The search for primes is a matter of luck, so its mean needs many keys.
+    keys = (16 if thorough else 5 if security <= 128 else 2) if sample > 4 else 1 + 3 * thorough
+    yield case("keygen", repetitions=keys)
+    yield from map(case, ("load_key", "start_sender"))
+    yield from (case("first_encrypt", size, **cold) for size in (1, 3))
+    yield case("save_single", **cold)
+    if kind.randomised:
+        yield case("first_export", 3, **cold)
+    # The slow keys reach their limit of memory by 4,096. The quick ones can afford more counts.
+    encryptions = [16, 256, 4096, *[50_000] * (not slow or sample > 16)]
+    encryptions += [64, 1024, 16_000, 200_000] * (sample > 64)
+    for use, counts in {"encrypt": encryptions, "export": [64, 4096] * kind.randomised}.items():
+        for count in sorted(counts):
+            once = {"repetitions": 1} if count > 1000 and not thorough else {}
+            yield case(
+                f"precompute_{use}", count, set_up="precompute", options={"use": use}, **once
+            )
+            size = min(count, sample if use == "encrypt" else max(3, sample // 4))
+            options = {"use": use, "count": count}
+            yield case(use, size, set_up="use", variant=precomputed_for(count), options=options)
+    yield from (case("save", size) for size in (2, 4 * sample))
+    yield from (case("load", size) for size in (1, 2, sample))
+    yield from (case("add", size) for size in (1, 2, 128))
+    yield from (case("sum", size) for size in (2, 48))
+    many = 256 if kind.batch_bits(security) else sample  # enough to fill several batches
+    yield from (case("decrypt", size) for size in (1, 3, many))
+    if kind.searches:
+        yield case("search", options={"bits": 28 if sample > 4 else 24})
+    if can_pack(kind):
+        room = kind.result_bits(security)
+        for size, bits in ((max(4, many // 4), _WIDE_BITS), (1, room)):
+            yield case("decrypt", size, variant=with_bits(bits), options={"bits": bits})
+        for bits in (MEASURED_BITS, room):
+            yield case("embed", variant=with_bits(bits), options={"bits": bits})
+        yield case("pack", 1000)
+
+
+def _lattice(scheme: str, full: bool) -> Iterator[Case]:
+    case = case_maker(
+        fixture("costs.lattice_steps:LatticeSteps", extra="lattice", scheme=scheme),
+        study=STUDY,
+        implementation="seal",
+        scheme=scheme,
+        security=LATTICE_SECURITY,
+        repetitions=5 if full else 2,
+    )
+    # First, since SEAL would hand it the memory that other steps have freed.
+    yield from (case("encrypt", size, loops=40) for size in (2, 4096))
+    yield from (case(step, size) for step in ("sum", "decrypt") for size in (2, 4096))
+    yield from map(case, ("keygen", "load_key", "save", "load", "add"))
+    yield case("send_rotation_keys", repetitions=3 if full else 1)
