@@ -8,14 +8,14 @@ import pandas as pd
 import carbon_model as cm
 import phe
 from phe_carbon.advisor.ranking import (
-    CHOICES,
     NOT_TIMED,
-    PACKED,
-    Advisor,
+    PACKED_SUFFIX,
     Option,
-    committed_advisor,
-    gram_draws,
+    Priced,
+    advisor_for,
+    choices,
 )
+from phe_carbon.advisor.timings import COLD_USES
 from phe_carbon.advisor.workload import Workload
 
 _CLEANER_PLACES = 3
@@ -33,64 +33,71 @@ def estimate(
     results: pd.DataFrame | None = None,
     **settings: Any,
 ) -> dict[str, Any]:
-    """The time, energy and carbon of a job under one scheme, and what would be cheaper.
+    """The time, bytes, energy and carbon of a job under one scheme, and what would be cheaper.
 
     The answer is plain data, ready for JSON. `settings` go to `carbon_model.Scenario`.
     """
-    scheme = scheme.lower() if scheme.lower() in CHOICES else phe.scheme_name(scheme)
+    scheme = scheme.lower() if scheme.lower() in choices() else phe.scheme_name(scheme)
     job = _as_done_by(scheme, job)
     found = cm.find_place(place)
     own_figures = {"pue": pue, "renewable_share": renewable_share}
     site = found.site.replacing(**own_figures)
-    scenario = cm.Scenario(site, model or "sci", **settings)
-    advisor = committed_advisor() if results is None else Advisor(results)
+    advisor = advisor_for(results)
+    scenario = cm.Scenario(site, model or "sci", cpu=advisor.cpu, **settings)
     options = {option.scheme: option for option in advisor.options(job, security)}
-    chosen = _as_run(scheme, job, options)
-    if chosen.cost is None:
-        raise ValueError(f"{scheme} cannot be estimated for this job: {chosen.objection}")
+    _, chosen, objection = _as_run(scheme, options, scenario)
+    if chosen is None:
+        raise ValueError(f"{scheme} cannot be estimated for this job: {objection}")
 
-    seconds, _, utilization = chosen.cost
-    draws, grams = gram_draws(chosen, scenario), scenario.grams(seconds, utilization)
-    safe = {
-        name: scenario.grams(cost.seconds, cost.utilization)
-        for name, cost, objection in options.values()
-        if cost and not objection
-    }
-    ranked = sorted(safe, key=safe.__getitem__)
+    draws, grams = chosen.gram_draws(scenario), chosen.grams(scenario)
+    safe = [option.priced for option in options.values() if option.priced and not option.objection]
+    safe.sort(key=lambda priced: priced.grams(scenario))
     cheaper = [
         {
-            "scheme": name,
-            "grams": safe[name],
-            "probability_cheaper": cm.probability_lower(gram_draws(options[name], scenario), draws),
+            "scheme": other.choice,
+            "grams": other.grams(scenario),
+            "probability_cheaper": cm.probability_lower(other.gram_draws(scenario), draws),
+            "decided_by": other.saves_most_on(chosen, scenario),
         }
-        for name in ranked
-        if safe[name] < grams
+        for other in safe
+        if other.grams(scenario) < grams
     ]
+    causes = chosen.causes_g(scenario)
     return {
         "scheme": scheme,
-        "packed": chosen.scheme not in phe.SCHEMES,
+        "priced_as": chosen.choice,
+        "packed": chosen.choice not in phe.SCHEMES,
         "security": security,
         "workload": dataclasses.asdict(job),
         "kind": "modelled from measured timings",
         "model": scenario.model,
+        "model_description": scenario.description,
         "timings_measured_on": [advisor.cpu],
         "machine": advisor.machine,
         "place": _describe(found, site),
         "watts": scenario.power_w,
-        "cpu_seconds": seconds,
-        "energy_wh": scenario.energy_wh(seconds, utilization),
+        "cpu_seconds": chosen.cost.seconds,
+        "interval_95_seconds": list(chosen.cost.interval_95),
+        "steps_seconds": chosen.cost.steps,
+        "bytes": chosen.size.total,
+        "ciphertext_bytes": round(chosen.size.ciphertexts),
+        "key_bytes": round(chosen.size.keys),
+        **{name: round(amount) for name, amount in vars(chosen.size.data).items()},
+        "energy_wh": chosen.energy_wh(scenario),
         "grams": grams,
         "interval_95_g": list(cm.interval(draws)),
-        "lines_g": _lines(scenario.evaluate(seconds, utilization)),
-        "warning": chosen.objection,
+        "lines_g": chosen.lines_g(scenario),
+        "largest_line": max(causes, key=causes.__getitem__),
+        "warning": objection,
+        "notes": _notes(job, chosen, safe),
         "cheaper_safe_choices": cheaper,
-        "safe_choices": ranked,
+        "safe_choices": [priced.choice for priced in safe],
         "not_compared": {
-            name: objection
-            for name, _, objection in options.values()
-            if objection.startswith(NOT_TIMED)
+            option.scheme: option.objection
+            for option in options.values()
+            if option.objection.startswith(NOT_TIMED)
         },
-        "cleaner_places": _cleaner_places(found, own_figures, scenario, seconds, utilization),
+        "cleaner_places": _cleaner_places(found, own_figures, scenario, chosen),
     }
 
 
@@ -107,20 +114,37 @@ def _as_done_by(scheme: str, job: Workload) -> Workload:
     return job
 
 
-def _as_run(scheme: str, job: Workload, options: dict[str, Option]) -> Option:
-    """Whoever holds a batch packs it, if the scheme can."""
-    unpacked = options[scheme]
-    if not job.batched or scheme not in phe.SCHEMES or phe.SCHEMES[scheme].searches:
-        return unpacked
-    packed = options[PACKED]
-    if scheme == "paillier" and packed.cost:
-        return unpacked if unpacked.cost and unpacked.cost < packed.cost else packed
-    reason = packed.objection if scheme == "paillier" else "only Paillier, BFV and CKKS are timed"
-    raise ValueError(
-        f"a batch would be packed, but packed {scheme} cannot be estimated for this job: {reason}. "
-        "Without batched, it is priced at one ciphertext for each value, and BFV and CKKS are "
-        "left out"
-    )
+def _as_run(scheme: str, options: dict[str, Option], scenario: cm.Scenario) -> Option:
+    """Whoever holds a batch packs it, if the scheme can and that is cheaper."""
+    ways = (options.get(name) for name in (scheme, scheme + PACKED_SUFFIX))
+    grams = {way.scheme: way.priced.grams(scenario) for way in ways if way and way.priced}
+    return options[min(grams, key=grams.__getitem__, default=scheme)]
+
+
+def _notes(job: Workload, chosen: Priced, safe: list[Priced]) -> list[str]:
+    """What the figures leave out."""
+    notes = []
+    if not (job.transfers or job.stored_days):
+        notes.append(
+            "Nothing is sent or stored in this estimate, and those often emit more than the "
+            "computing. Add --transfers and --stored-days, and --senders if others encrypt."
+        )
+    elif not job.transfers:
+        notes.append("Nothing is sent in this estimate; --transfers adds the network.")
+    elif not job.stored_days:
+        notes.append("Nothing is stored in this estimate; --stored-days adds storage.")
+    if job.senders:
+        timed, note = chosen.timed, "Each sender loads the key, but starting Python is not counted."
+        if "start_sender" in timed.seconds:
+            counted = timed.at("load_key") + timed.at("first_encrypt", COLD_USES)
+            each = max(0, timed.at("start_sender") - counted)
+            note += f" A new process for each would add about {each * job.senders:,.1f} s in all."
+        notes.append(note)
+    if chosen.timed.caveat:
+        notes.append(chosen.timed.caveat)
+    elif coarse := [priced for priced in safe if priced.timed.caveat]:
+        notes.append(f"For {', '.join(p.choice for p in coarse)}: {coarse[0].timed.caveat}")
+    return notes
 
 
 def _describe(place: cm.Place, site: cm.Site) -> dict[str, Any]:
@@ -128,34 +152,17 @@ def _describe(place: cm.Place, site: cm.Site) -> dict[str, Any]:
     return facts | dataclasses.asdict(site)
 
 
-def _lines(result: cm.Footprint | cm.Sci) -> dict[str, float]:
-    if isinstance(result, cm.Sci):
-        return {
-            "scope2_location_based": result.operational_g,
-            "idle_accelerator": result.accelerator_g,
-            "embodied": result.embodied_g,
-            "scope2_market_based_not_in_total": result.market_based_g,
-        }
-    return {
-        "scope1": result.scope1_mg / 1000,
-        "scope2_market_based": result.scope2_mg / 1000,
-        "scope3": result.scope3_mg / 1000,
-        "scope2_location_based_not_in_total": result.scope2_location_mg / 1000,
-    }
-
-
 def _cleaner_places(
     here: cm.Place,
     own_figures: dict[str, float | None],
     scenario: cm.Scenario,
-    seconds: float,
-    utilization: float,
+    chosen: Priced,
 ) -> list[dict[str, Any]]:
     """Among the same provider's regions on the same basis, with the user's figures at each."""
 
     def grams(place: cm.Place) -> float:
         site = place.site.replacing(**own_figures)
-        return dataclasses.replace(scenario, site=site).grams(seconds, utilization)
+        return chosen.grams(dataclasses.replace(scenario, site=site))
 
     own = grams(here)
     peers = [

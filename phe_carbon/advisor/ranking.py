@@ -9,170 +9,235 @@ import numpy as np
 import pandas as pd
 
 import carbon_model as cm
-from phe import SCHEMES
-from phe.math.discrete_log import WINDOW_BITS
+from carbon_model.scenario import NOT_IN_TOTAL
+from phe import SCHEMES, packing
 from phe.math.strength import LOWEST_SAFE_SECURITY, MODULUS_BITS
-from phe_carbon.advisor.cost import Cost, Timings, batched_cost, timings_of, value_by_value_cost
+from phe_carbon.advisor import coarse
+from phe_carbon.advisor.cost import Cost, parts_factor, phe_cost
+from phe_carbon.advisor.lattice import LATTICES, lattice_arrays, lattice_cost, rotates
+from phe_carbon.advisor.layout import Layout
+from phe_carbon.advisor.sizes import Bytes, job_bytes, sizes_of
+from phe_carbon.advisor.timings import LATTICE_SECURITY, STUDY, Steps, timings_of
 from phe_carbon.advisor.workload import NEEDS, Workload
 from phe_carbon.results.sources import committed_run, machines, one_machine
 
-PACKED = "paillier-packed"
-# The scheme and variant of its rows in the lattice study, and the bits that its result may have.
-_BATCHED = {PACKED: ("paillier", "packed", 66), "bfv": ("bfv", "", 43), "ckks": ("ckks", "", 58)}
-_BATCHED_SECURITY = 128
-CHOICES = (*SCHEMES, *_BATCHED)
+PACKED_SUFFIX = (
+    "-packed"  # ends the name of a scheme's choice that has many values in each ciphertext
+)
 NOT_TIMED = "no timings"  # begins the objection to a scheme that might do the job, or even win
+ONLY_BATCHED = "only for batched sums"
+_DATA_LINES = ("memory", "network", "storage")
+
+
+def choices() -> list[str]:
+    packed = [name + PACKED_SUFFIX for name, kind in SCHEMES.items() if packing.can_pack(kind)]
+    return [*SCHEMES, *packed, *LATTICES]
+
+
+def slots_of(choice: str, security: int, value_bits: int) -> int:
+    """How many values one of `phe`'s ciphertexts holds."""
+    if not choice.endswith(PACKED_SUFFIX):
+        return 1
+    room = SCHEMES[choice.removesuffix(PACKED_SUFFIX)].result_bits(security)
+    return packing.slots_within(room, packing.slot_width(value_bits))
+
+
+class Priced(NamedTuple):
+    """What a job takes under one choice."""
+
+    choice: str
+    cost: Cost
+    size: Bytes
+    timed: Steps
+
+    def lines_g(self, scenario: cm.Scenario) -> dict[str, float]:
+        return scenario.lines_g(self.cost.seconds, self.cost.utilization, data=self.size.data)
+
+    def grams(self, scenario: cm.Scenario) -> float:
+        return scenario.grams(self.cost.seconds, self.cost.utilization, data=self.size.data)
+
+    def energy_wh(self, scenario: cm.Scenario) -> float:
+        return scenario.energy_wh(self.cost.seconds, self.cost.utilization, data=self.size.data)
+
+    def gram_draws(self, scenario: cm.Scenario) -> np.ndarray:
+        """Choices share their draws of the site, and each has its own draws of time."""
+        times, data = self.cost.draws(1 + choices().index(self.choice)), self.size.data
+        return cm.monte_carlo(
+            lambda **varied: scenario.grams(times, self.cost.utilization, data=data, **varied),
+            scenario.ranges(),
+        )
+
+    def causes_g(self, scenario: cm.Scenario) -> dict[str, float]:
+        """The lines of the total, with the processor's as one."""
+        lines = {n: g for n, g in self.lines_g(scenario).items() if not n.endswith(NOT_IN_TOTAL)}
+        causes = {name: lines.pop(name) for name in _DATA_LINES}
+        return {"computing": sum(lines.values())} | causes
+
+    def saves_most_on(self, dearer: "Priced", scenario: cm.Scenario) -> str:
+        """The cause that decides between the two."""
+        mine, theirs = self.causes_g(scenario), dearer.causes_g(scenario)
+        return max(mine, key=lambda cause: theirs[cause] - mine[cause])
 
 
 class Option(NamedTuple):
     scheme: str
-    cost: Cost | None  # None if it cannot do the job at all
+    priced: Priced | None  # None if it cannot do the job at all
     objection: str  # empty if it is safe
 
 
 class Advisor:
-    """`rows` are one machine's results of the `phe` study, and of `lattice` for batched jobs."""
+    """`rows` are one machine's results of the `costs` study.
+
+    Where it lacks a scheme, those of `phe` and `lattice` give a coarser answer.
+    """
 
     def __init__(self, rows: pd.DataFrame) -> None:
-        used = rows["study"].isin(["phe", "lattice"])
+        used = rows["study"].isin([STUDY, *coarse.STUDIES])
         rows = one_machine(rows[used & rows["implementation"].isin(["phe-carbon", "seal"])])
         if not (rows["status"] == "ok").any():
             raise ValueError(
                 "these results hold no timings of phe-carbon's schemes; "
-                "run `phe-carbon bench --out FILE.csv`"
+                f"run `phe-carbon bench --study {STUDY} --out FILE.csv`"
             )
         self.machine = machines(rows)[0]
-        self.cpu = rows.loc[rows["status"] == "ok", "cpu"].iloc[0]
-        self._single: Timings = timings_of(rows[rows["study"] == "phe"])
-        self._jobs: Timings = timings_of(rows[rows["study"] == "lattice"])
+        self.cpu, self.environment = rows.loc[rows["status"] == "ok", ["cpu", "environment"]].iloc[
+            0
+        ]
+        self._timings = timings_of(rows[rows["study"] == STUDY]), coarse.coarse_timings(rows)
 
-    def options(self, job: Workload, security: int) -> Iterator[Option]:
+    def option(self, choice: str, job: Workload, security: int) -> Option:
         if security not in MODULUS_BITS:
             raise ValueError(f"security must be one of {list(MODULUS_BITS)}")
-        weak = (
-            f"{security}-bit security is no longer approved"
-            if security < LOWEST_SAFE_SECURITY
-            else ""
-        )
-        for scheme in CHOICES:
-            batched = scheme in _BATCHED
-            if obstacle := (_batch_obstacle if batched else _obstacle)(scheme, job, security):
-                yield Option(scheme, None, obstacle)
-                continue
+        if obstacle := _obstacle(choice, job, security):
+            return Option(choice, None, obstacle)
+        scheme = choice.removesuffix(PACKED_SUFFIX)
+        for timings in self._timings:
             try:
-                if batched:
-                    name, variant, _ = _BATCHED[scheme]
-                    keygen = self._jobs[name, "", security]["keygen", 1]
-                    cost = batched_cost(self._jobs[name, variant, security], keygen, job)
-                else:
-                    cost = value_by_value_cost(scheme, self._single[scheme, "", security], job)
-            except (KeyError, IndexError, ValueError):
-                yield Option(scheme, None, _not_timed(scheme, security))
+                priced = _priced(choice, timings[scheme, security], Layout.of(job), security)
+            except KeyError:
                 continue
-            guessable = not batched and not SCHEMES[scheme].randomised
-            yield Option(
-                scheme, cost, "deterministic: small values can be guessed" if guessable else weak
-            )
+            return Option(choice, priced, _danger(scheme, security))
+        return Option(choice, None, _not_timed(scheme, security))
+
+    def options(self, job: Workload, security: int) -> Iterator[Option]:
+        return (self.option(choice, job, security) for choice in choices())
 
     def advise(self, job: Workload, scenario: cm.Scenario, security: int = 128) -> pd.DataFrame:
-        """The safe schemes, cheapest first, then the others with their `objection`."""
-        options = sorted(
-            self.options(job, security), key=lambda o: (bool(o.objection), o.cost is None, o.cost)
-        )
-        draws = {option.scheme: gram_draws(option, scenario) for option in options if option.cost}
+        """The safe schemes, lowest total first, then the others with their `objection`."""
+        options = list(self.options(job, security))
+        priced = {option.scheme: option.priced for option in options if option.priced}
+        grams = {name: each.grams(scenario) for name, each in priced.items()}
+        draws = {name: each.gram_draws(scenario) for name, each in priced.items()}
+        options.sort(key=lambda o: (bool(o.objection), grams.get(o.scheme, math.inf)))
         safe = [option.scheme for option in options if not option.objection]
         cheapest = np.argmin([draws[scheme] for scheme in safe], axis=0) if safe else np.array([])
         rows = []
-        for scheme, cost, objection in options:
-            row: dict[str, object] = {
-                "scheme": scheme,
-                "objection": objection,
-                "model": scenario.model,
-            }
-            if cost:
-                low, high = cm.interval(draws[scheme])
+        for scheme, each, objection in options:
+            row: dict[str, object] = {"scheme": scheme, "objection": objection, "decided_by": ""}
+            row |= {"model": scenario.model, "model_description": scenario.description}
+            row["caveat"] = each.timed.caveat if each else ""
+            if each:
+                row["low_g"], row["high_g"] = cm.interval(draws[scheme])
                 row |= {
-                    "cpu_seconds": cost.seconds,
-                    "energy_wh": scenario.energy_wh(cost.seconds, cost.utilization),
-                    "grams": scenario.grams(cost.seconds, cost.utilization),
-                    "low_g": low,
-                    "high_g": high,
+                    "cpu_seconds": each.cost.seconds,
+                    "bytes": each.size.total,
+                    "energy_wh": each.energy_wh(scenario),
+                    "grams": grams[scheme],
                 }
             if scheme in safe:
                 row["chance_cheapest"] = float(np.mean(cheapest == safe.index(scheme)))
+            if scheme in safe and len(safe) > 1:
+                rival = priced[safe[1] if scheme == safe[0] else scheme]
+                row["decided_by"] = priced[safe[0]].saves_most_on(rival, scenario)
             rows.append(row)
         numbers = ["cpu_seconds", "energy_wh", "grams", "low_g", "high_g", "chance_cheapest"]
-        table = pd.DataFrame(rows, columns=["scheme", *numbers, "objection", "model"])
-        return table.set_index("scheme")
+        rest = ["objection", "model", "bytes", "decided_by", "model_description", "caveat"]
+        table = pd.DataFrame(rows, columns=["scheme", *numbers, *rest])
+        return table.astype({"bytes": float}).set_index("scheme")
 
 
-def _not_timed(scheme: str, security: int) -> str:
-    if scheme in _BATCHED and security != _BATCHED_SECURITY:
-        remedy = f"batched sums are timed at {_BATCHED_SECURITY} bits only"
-    elif scheme in _BATCHED:
-        extra = "" if scheme == PACKED else "install the `lattice` extra and "
-        remedy = f"{extra}add the results of `phe-carbon bench --study lattice`"
-    elif security <= 128:
-        remedy = "add the results of `phe-carbon bench`, with a longer --timeout if it stopped"
+def _priced(choice: str, timed: Steps, layout: Layout, security: int) -> Priced:
+    scheme, value_bits = choice.removesuffix(PACKED_SUFFIX), layout.job.value_bits
+    if scheme in LATTICES:
+        arrays = lattice_arrays(scheme, layout)
+        cost = lattice_cost(timed, layout, arrays)
+        size = job_bytes(sizes_of(scheme, security), layout, arrays, rotations=rotates(arrays))
     else:
-        remedy = "the quick profile stops at 128 bits, and the full one at 192"
-    return f"{NOT_TIMED} at {security} bits in these results; {remedy}"
+        kind, slots = SCHEMES[scheme], slots_of(choice, security, value_bits)
+        cost, factor = phe_cost(kind, timed, layout, slots), parts_factor(kind, value_bits)
+        size = job_bytes(sizes_of(scheme, security), layout, layout.arrays(slots), factor)
+    return Priced(choice, cost, size, timed)
 
 
-def gram_draws(option: Option, scenario: cm.Scenario) -> np.ndarray:
-    """Schemes share their draws of the site, and each has its own draws of time."""
-    assert option.cost
-    seconds, std, utilization = option.cost
-    times = cm.monte_carlo(
-        lambda s: s, {"s": cm.Spread(seconds, std)}, seed=1 + CHOICES.index(option.scheme)
-    )
-    return cm.monte_carlo(
-        lambda **varied: scenario.grams(times, utilization, **varied), scenario.ranges()
-    )
-
-
-def _obstacle(scheme: str, job: Workload, security: int) -> str:
-    kind, bits = SCHEMES[scheme], MODULUS_BITS[security]
-    if kind.operation is not NEEDS[job.need]:
-        return f"cannot do {job.need}"
-    room = {
-        "okamoto-uchiyama": bits // 3 - 130,
-        "benaloh": min(248, bits // 4 - security - 24),
-        "naccache-stern": min(248, bits // 4 - security - 24),
-        "damgard-jurik": 2 * bits - 3,
-        "goldwasser-micali": 4096,
-    }.get(scheme, WINDOW_BITS if kind.searches else bits - 2)
-    return _too_large(job, room)
-
-
-def _batch_obstacle(scheme: str, job: Workload, security: int) -> str:
+def _obstacle(choice: str, job: Workload, security: int) -> str:
+    """Why the choice cannot do the job at all."""
+    if choice in SCHEMES:
+        if SCHEMES[choice].operation is not NEEDS[job.need]:
+            return f"cannot do {job.need}"
+        return _too_large(job, SCHEMES[choice].result_bits(security))
     if job.need != "addition" or not job.batched:
-        return "measured only for batched sums"
-    if job.operations > job.encryptions:
-        return "measured only for batched sums, which have at most one operation for each value"
-    if scheme == "ckks" and not job.approximate:
-        return "its results are approximate"
-    return _too_large(job, _BATCHED[scheme][2])
+        return ONLY_BATCHED
+    if choice in LATTICES:
+        if not (LATTICES[choice].exact or job.approximate):
+            return "its results are approximate"
+        return _too_large(job, LATTICES[choice].result_bits)
+    if slots_of(choice, security, job.value_bits) < 2:
+        return f"a ciphertext has no room for two values of {job.value_bits:,} bits"
+    return _too_large(job, packing.slot_width(job.value_bits) - 1)
 
 
 def _too_large(job: Workload, room_bits: int) -> str:
     if job.result_bits <= room_bits:
         return ""
-    return f"a result of {math.ceil(job.result_bits):,} bits is past its {room_bits:,}"
+    return (
+        f"a result could need {math.ceil(job.result_bits):,} bits, "
+        f"and this scheme has room for only {room_bits:,}"
+    )
+
+
+def _danger(scheme: str, security: int) -> str:
+    if scheme in SCHEMES and not SCHEMES[scheme].randomised:
+        return "deterministic: small values can be guessed"
+    if security < LOWEST_SAFE_SECURITY:
+        return f"{security}-bit security is no longer approved"
+    return ""
+
+
+def _not_timed(scheme: str, security: int) -> str:
+    command = f"add the results of `phe-carbon bench --study {STUDY}"
+    if scheme in LATTICES and security != LATTICE_SECURITY:
+        remedy = f"BFV and CKKS are timed at {LATTICE_SECURITY} bits only"
+    elif scheme in LATTICES:
+        remedy = f"install the `lattice` extra and {command}`"
+    elif security > 192:
+        remedy = "the studies stop at 192 bits"
+    else:
+        remedy = command + f" --profile full --security {security}" * (security != 128) + "`"
+    return f"{NOT_TIMED} at {security} bits in these results; {remedy}"
 
 
 @cache
 def committed_advisor() -> Advisor:
-    return Advisor(pd.concat([committed_run("phe"), committed_run("lattice")]))
+    return Advisor(committed_run(STUDY))
+
+
+def advisor_for(results: pd.DataFrame | None) -> Advisor:
+    return committed_advisor() if results is None else Advisor(results)
 
 
 def advise(
-    job: Workload, place: str = "World", security: int = 128, results: pd.DataFrame | None = None
+    job: Workload,
+    place: str = "World",
+    security: int = 128,
+    results: pd.DataFrame | None = None,
+    model: str = "sci",
 ) -> pd.DataFrame:
-    """One row for each scheme: safe ones first, by cost, then the others with their `objection`.
+    """One row for each scheme: safe ones first, by total grams, then the others.
 
-    The timings are the committed runs', or those in `results`.
+    The others have an `objection`. `decided_by` is the line on which a scheme loses most to the
+    first, or the first gains most on the second. The timings are the committed run's, or those in
+    `results`. `model` is "sci" or "paper".
     """
-    found = cm.find_place(place)
-    advisor = committed_advisor() if results is None else Advisor(results)
-    return advisor.advise(job, cm.Scenario(found.site, cpu=advisor.cpu), security)
+    advisor = advisor_for(results)
+    scenario = cm.Scenario(cm.find_place(place).site, model, cpu=advisor.cpu)
+    return advisor.advise(job, scenario, security)

@@ -15,7 +15,10 @@ DEPLOYMENT = ("senders", "transfers", "stored_days")
 
 @dataclass(frozen=True)
 class Workload:
-    """Counts for the whole job. The operations are spread evenly over the decrypted results."""
+    """Counts for the whole job. The operations are spread evenly over the decrypted results.
+
+    docs/estimating.md gives the program that it stands for.
+    """
 
     keys: float = 1
     encryptions: float = 0
@@ -23,7 +26,7 @@ class Workload:
     decryptions: float = 0
     need: str = "addition"
     value_bits: int = MEASURED_BITS  # in the smallest unit: 25 bits hold 335,000.00 in cents
-    batched: bool = False  # one party encrypts each result's values together, and wants their sum
+    batched: bool = False  # each party may pack its values, and only their sums are wanted
     approximate: bool = False  # a relative error of 1e-5 is acceptable
     senders: float = 0  # processes that each load the public key; with 0, the key's owner encrypts
     transfers: float = 0  # trips of each ciphertext over the internet
@@ -34,8 +37,8 @@ class Workload:
             within(name, getattr(self, name), 0, MAX_COUNT)
         if self.senders > self.encryptions:
             raise ValueError(
-                f"there are more senders ({self.senders:,.0f}) than values to encrypt "
-                f"({self.encryptions:,.0f}); encryptions counts the values of all senders together"
+                f"there are more senders ({self.senders:,.15g}) than values to encrypt "
+                f"({self.encryptions:,.15g}); encryptions counts the values of all senders together"
             )
         within("value_bits", self.value_bits, 1, 4096)
         if self.need not in NEEDS:

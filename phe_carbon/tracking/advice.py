@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from phe import SCHEMES
 from phe.math.strength import LOWEST_SAFE_SECURITY, MODULUS_BITS
-from phe_carbon.advisor.ranking import PACKED, advise
+from phe_carbon.advisor.ranking import PACKED_SUFFIX, advise
 from phe_carbon.advisor.workload import Workload
 from phe_carbon.tracking.ledger import Line
 from phe_carbon.views.tables import number
@@ -57,7 +57,7 @@ def advice_on(lines: Sequence[Line], place: str | float) -> str:
     if not job.encryptions:
         return "Nothing was encrypted here. To compare schemes, track the whole job."
     packed = any(line.packed for line in lines)
-    own, security = PACKED if packed else scheme, min(line.security for line in lines)
+    own, security = scheme + PACKED_SUFFIX * packed, min(line.security for line in lines)
     weak = security < LOWEST_SAFE_SECURITY
     level = _DEFAULT_SECURITY if weak else max(n for n in MODULUS_BITS if n <= security)
     table = advise(job, str(place), level)

@@ -145,6 +145,8 @@ READERS: dict[str, Reader] = {
     "timings": _optional(_choice("published", "lightphe", "phe-carbon")),
     "include_published": _flag,
     **dict.fromkeys(("keys", "encryptions", "operations", "decryptions"), _number(kind=int)),
+    "senders": _number(kind=int),
+    **dict.fromkeys(("transfers", "stored_days"), _number()),
     "messages": _number(1, kind=int),
     "need": _choice("addition", "multiplication", "xor"),
     "value_bits": _number(1, 4096, int),

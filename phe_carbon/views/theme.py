@@ -37,6 +37,8 @@ def display_name(label: Any) -> str:
     first, space, rest = str(label).partition(" ")
     if first in SCHEMES:
         return SCHEMES[first][0] + space + rest
+    if (unpacked := first.removesuffix("-packed")) in SCHEMES:
+        return f"{SCHEMES[unpacked][0]}, packed{space}{rest}"
     return _OPERATIONS.get(str(label), str(label))
 
 
@@ -46,7 +48,8 @@ def chart_text(label: Any) -> str:
 
 
 def scheme_colour(label: Any) -> str | None:
-    return SCHEMES.get(str(label).partition(" ")[0], (None, None))[1]
+    first = str(label).partition(" ")[0]
+    return SCHEMES.get(first, SCHEMES.get(first.removesuffix("-packed"), (None, None)))[1]
 
 
 _AXIS = {"gridcolor": RULE, "zerolinecolor": RULE, "automargin": True, "title": {"standoff": 8}}

@@ -1,15 +1,15 @@
 """The what-if panel: a workload and a site in, the advisor's ranking out."""
 
 from collections.abc import Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 
 import pandas as pd
 
 import carbon_model as cm
 from carbon_model.paper import SCOPE3_RATIO
-from phe_carbon.advisor.ranking import NOT_TIMED, Advisor
-from phe_carbon.advisor.workload import NEEDS, Workload
+from phe_carbon.advisor.ranking import NOT_TIMED, ONLY_BATCHED, Advisor
+from phe_carbon.advisor.workload import COUNTS, NEEDS, Workload
 from phe_carbon.views.controls import count_slider, main_sliders, menu, slider, tick_box
 from phe_carbon.views.panel import Answer, Panel, State
 from phe_carbon.views.parameters import MODEL_LABELS
@@ -18,9 +18,9 @@ from phe_carbon.views.theme import display_name
 
 OWN_FIGURES = "Your own figures"
 _SITE = ("grid_g_per_kwh", "pue", "renewable_share")
-_COUNTS = ("keys", "encryptions", "operations", "decryptions")
 _HEADINGS = {
     "cpu_seconds": "CPU time (s)",
+    "megabytes": "size (MB)",
     "energy_wh": "energy (Wh)",
     "grams": "g CO₂e",
     "low_g": "95% from",
@@ -37,7 +37,9 @@ def what_if_panel(
     security: int,
     power_scopes: Mapping[str, float],
 ) -> Panel:
-    model_watts = {model: cm.Scenario(scenario.site, model).power_w for model in MODEL_LABELS}
+    model_watts = {
+        model: cm.Scenario(scenario.site, model, cpu=advisor.cpu).power_w for model in MODEL_LABELS
+    }
     places = sorted(
         cm.all_places(),
         key=lambda p: (
@@ -64,10 +66,13 @@ def what_if_panel(
             {str(bits): bits for bits in sorted({80, 112, 128, 192, security})},
             security,
         ),
-        **{name: count_slider(name, name.capitalize(), getattr(job, name)) for name in _COUNTS},
+        **{name: count_slider(name, name.capitalize(), getattr(job, name)) for name in COUNTS},
+        "senders": count_slider("senders", "Senders", job.senders),
+        "transfers": slider("transfers", "Transfers", job.transfers, 0, 10, 1),
+        "stored_days": count_slider("stored_days", "Stored days", job.stored_days, 3),
         "value_bits": slider("value_bits", "Bits in a value", job.value_bits, 1, 128, 1),
         "need": menu("The job needs", {need: need for need in NEEDS}, job.need),
-        "batched": tick_box("One party encrypts the values together", job.batched),
+        "batched": tick_box("Values may be packed together", job.batched),
         "approximate": tick_box("An approximate sum will do", job.approximate),
     }
 
@@ -91,18 +96,20 @@ def _answer(advisor: Advisor, grid_from: cm.Place, state: State) -> Answer:
     site, model = cm.Site(**{name: state[name] for name in _SITE}), state["model"]
     # SCI prices the hardware directly, so it has no Scope 3 ratio.
     ratio = SCOPE3_RATIO if model == "sci" else state["scope3_ratio"]
-    scenario = cm.Scenario(site, model, state["watts"], ratio)
-    job = Workload(
-        **{field.name: state[field.name] for field in fields(Workload) if field.name in state}
-    )
+    scenario = cm.Scenario(site, model, None, ratio, cpu=advisor.cpu)
+    if state["watts"] != scenario.power_w:
+        scenario = replace(scenario, watts=state["watts"])
+    job = Workload(**{field.name: state[field.name] for field in fields(Workload)})
     advice = advisor.advise(job, scenario, state["security"])
     safe, objections = advice[advice["objection"] == ""], advice["objection"]
     untimed = objections.index[objections.str.startswith(NOT_TIMED)]
 
-    table = advice[list(_HEADINGS)].where(objections == "", axis=0).rename(columns=_HEADINGS)
+    table = advice.assign(megabytes=advice["bytes"] / 1e6)[list(_HEADINGS)]
+    table = table.where(objections == "", axis=0).rename(columns=_HEADINGS)
+    table["decided by"] = advice["decided_by"]
     table["ruled out"] = objections
     beside_the_point = (
-        ("cannot do",) if job.batched or job.approximate else ("cannot do", "measured only")
+        ("cannot do",) if job.batched or job.approximate else ("cannot do", ONLY_BATCHED)
     )
     findings: dict[str, Any] = {"best": "unknown" if len(untimed) else "none"}
     if len(safe):
@@ -111,6 +118,12 @@ def _answer(advisor: Advisor, grid_from: cm.Place, state: State) -> Answer:
         findings["not_timed"] = ", ".join(untimed)
 
     headline = _verdict(safe, untimed, scenario)
+    if len(safe) and not (job.transfers or job.stored_days):
+        headline += " Nothing is sent or stored: set Transfers and Stored days to add that."
+    if len(safe) and job.senders:
+        headline += " Starting Python for each sender is not counted."
+    if caveat := next(filter(None, safe["caveat"]), ""):
+        headline += f" {caveat}"
     if site.grid_g_per_kwh == grid_from.site.grid_g_per_kwh:
         year = grid_from.year or "year not stated"
         headline += (
@@ -138,8 +151,10 @@ def _verdict(safe: pd.DataFrame, untimed: pd.Index, scenario: cm.Scenario) -> st
     among = " of those timed" if len(untimed) else ""
     verdict = (
         f"{display_name(best.name)} is the cheapest safe choice{among}: "
-        f"{grams} g CO₂e (95%: {low} to {high}), modelled by the {scenario.model} model."
+        f"{grams} g CO₂e (95%: {low} to {high}), modelled by {scenario.description}."
     )
+    if best["decided_by"]:
+        verdict += f" It beats {display_name(safe.index[1])} mostly on {best['decided_by']}."
     if len(untimed):
         verdict += f" Not timed, and perhaps cheaper: {'; '.join(map(display_name, untimed))}."
     result = scenario.evaluate(best["cpu_seconds"])

@@ -1,11 +1,12 @@
 import json
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-import phe
-from phe_carbon import Workload, advise
-from phe_carbon.advisor.cost import Timing, value_by_value_cost
-from phe_carbon.advisor.ranking import _obstacle
+from phe_carbon import Workload, advise, estimate
+from phe_carbon.advisor.ranking import choices, committed_advisor
+from phe_carbon.results.sources import committed_run
 
 
 def safe(job, **options):
@@ -29,55 +30,139 @@ def test_lattice_schemes_win_large_batches_only():
 
 
 @pytest.mark.parametrize(
-    "scheme", ["paillier", "damgard-jurik", "okamoto-uchiyama", "benaloh", "naccache-stern"]
+    ("choice", "job", "objection"),
+    [
+        ("ec-elgamal", Workload(1, 2, 1, 1, value_bits=39), ""),
+        ("ec-elgamal", Workload(1, 3, 2, 1, value_bits=39), "could need 41 bits"),
+        ("elgamal", Workload(1, 6, 4, 2, "multiplication", 1024), "could need 3,072 bits"),
+        ("goldwasser-micali", Workload(1, 99, 98, 1, "xor", 4096), ""),
+        ("paillier-packed", Workload(1, 2**48, 0, 1, batched=True), ""),
+        ("paillier-packed", Workload(1, 2**49, 0, 1, batched=True), "room for only 66"),
+        ("benaloh-packed", Workload(1, 9, 0, 1, value_bits=8, batched=True), ""),
+        ("benaloh-packed", Workload(1, 9, 0, 1, batched=True), "no room for two"),
+        ("bfv", Workload(1, 9, 8, 1, "xor", batched=True), "only for batched sums"),
+    ],
 )
-def test_the_advisor_promises_no_more_room_than_a_real_key_has(scheme):
-    bits = phe.generate_key(scheme, 112).public_key.mathematics.capacity.bit_length()
-    assert _obstacle(scheme, Workload(value_bits=bits + 1), 112)
-    assert not _obstacle(scheme, Workload(value_bits=bits - 10), 112)
+def test_room(choice, job, objection):
+    found = committed_advisor().option(choice, job, 128).objection
+    assert objection in found if objection else not found
 
 
-def test_tables_are_counted_once_they_pay():
-    seconds = {
-        "keygen": 1,
-        "tables": 100,
-        "first_encrypt": 10,
-        "encrypt": 1,
-        "first_decrypt": 5,
-        "decrypt": 5,
-        "operation": 0.5,
-    }
-    timings = {(name, 1): Timing(mean, 0, 30) for name, mean in seconds.items()}
-    assert value_by_value_cost("paillier", timings, Workload(1, 2, 2, 1)).seconds == 1 + 20 + 1 + 5
-    assert (
-        value_by_value_cost("paillier", timings, Workload(2, 1000, 0, 0)).seconds == 2 + 200 + 1000
-    )
+@given(
+    st.lists(st.sampled_from([0, 0.5, 1, 2, 7, 1e4, 1e15]), min_size=7, max_size=7), st.booleans()
+)
+def test_any_job_has_a_finite_cost_and_size(counts, batched):
+    *four, senders, transfers, days = counts
+    job = Workload(*four, "addition", 1, batched, True, min(senders, four[1]), transfers, days)
+    for _, priced, _ in committed_advisor().options(job, 128):
+        if priced:
+            assert all(
+                0 <= n < float("inf") for n in (*priced.cost.steps.values(), *priced.size[:2])
+            )
+
+
+def test_the_committed_run_times_every_choice():
+    for security in (80, 112, 128, 192):
+        for need in ("addition", "multiplication", "xor"):
+            job = Workload(1, 4, 2, 2, need, 1, True, True, senders=2, transfers=1)
+            options = committed_advisor().options(job, security)
+            untimed = {option.scheme for option in options if "no timings" in option.objection}
+            assert untimed == ({"bfv", "ckks"} if security != 128 and need == "addition" else set())
+    assert len(choices()) == 11 + 5 + 2
 
 
 def test_estimate(command):
     job = ["estimate", "--encryptions", "5e4", "--operations", "5e4", "--decryptions", 1]
     answer = json.loads(command(*job, "--place", "gcp:europe-west3", "--json")[1])
     hours, (low, high) = answer["cpu_seconds"] / 3600, answer["interval_95_g"]
-    assert answer["model"] == "sci"
+    watts = answer["watts"] + 0.392 * answer["memory_bytes"] / 1e9
     assert answer["grams"] == pytest.approx(
-        hours * (3.76e-3 * 1.1 * 275.82 + 1_888_460 / 35_040 / 128)
+        hours * (watts / 1000 * 1.1 * answer["place"]["grid_g_per_kwh"] + 1_888_460 / 35_040 / 128)
     )
+    assert ("EPYC" in answer["model_description"], answer["model"]) == (True, "sci")
     assert low < answer["grams"] < high
-    assert all(other["grams"] < answer["grams"] for other in answer["cheaper_safe_choices"])
-    assert all(other["place"].startswith("gcp") for other in answer["cleaner_places"])
+    assert (answer["lines_g"]["network"], answer["lines_g"]["storage"]) == (0, 0)
+    cheaper = answer["cheaper_safe_choices"]
+    assert [other["scheme"] for other in cheaper] == answer["safe_choices"][: len(cheaper)]
+    assert answer["safe_choices"][len(cheaper)] == "paillier"
+    assert cheaper[0]["probability_cheaper"] > 0.99
+    assert [other["place"][:3] for other in answer["cleaner_places"]] == ["gcp"] * 3
     assert json.loads(command(*job, "--place", "DC1", "--json")[1])["model"] == "sci"
+    assert "paper's model at 150 W" in command(*job, "--model", "paper")[1]
     assert "NOT SAFE" in command("estimate", "--scheme", "RSA", "--encryptions", 1)[1]
-    for bad, cause in (
+
+
+@pytest.mark.parametrize(
+    ("bad", "cause"),
+    [
         (["--place", "Frnace"], "France"),
         (["--pue", 0.5], "pue"),
         (["--keys", -1], "keys"),
+        (["--senders", -1], "senders must be between 0"),
+        (["--transfers", "nan"], "transfers must be between 0"),
+        (["--stored-days", -1], "stored_days must be between 0"),
+        (["--senders", 101], "more senders (101) than values to encrypt (100)"),
+        (["--value-bits", 0], "value_bits"),
         (["--security", 256], "no timings"),
-    ):
-        status, printed = command(*job, *bad)
-        assert (status, cause in printed) == (2, True)
+        (["--security", 100], "security must be one of"),
+        (["--decryptions", 101, "--check"], "raise encryptions"),
+    ],
+    ids=str,
+)
+def test_bad_input_gets_one_line(command, bad, cause):
+    status, printed = command("estimate", "--encryptions", 100, *bad)
+    assert (status, cause in printed, len(printed.splitlines())) == (2, True, 1)
+
+
+@pytest.mark.parametrize(
+    ("given", "named"),
+    [
+        ([], ["--transfers", "--stored-days", "--senders"]),
+        (["--transfers", 1], ["--stored-days"]),
+        (["--stored-days", 1], ["--transfers"]),
+        (["--transfers", 1, "--stored-days", 1], []),
+    ],
+    ids=str,
+)
+def test_an_answer_names_the_options_for_what_it_leaves_out(command, given, named):
+    printed = command("estimate", "--encryptions", 100, *given)[1]
+    assert [
+        name for name in ("--transfers", "--stored-days", "--senders") if name in printed
+    ] == named
+
+
+def test_an_elections_carbon_is_mostly_its_bytes():
+    job = Workload(1, 3e5, 3e5, 3, value_bits=1, senders=1e5, transfers=1, stored_days=365)
+    answer = estimate("paillier", job, "World")
+    assert answer["largest_line"] == "network"
+    assert [*answer["cheaper_safe_choices"][0].values()][::3] == ["ec-elgamal", "network"]
+
+
+def test_a_calibration_gives_the_watts(command, tmp_path):
+    base = committed_run("phe").head(1).assign(study="calibration", cores=4)
+    rows = base.loc[base.index.repeat(4)].assign(
+        scheme=["idle", "idle", "paillier", "paillier"],
+        operation=["idle", "idle", "cycle", "cycle"],
+        repetition=[1, 2, 1, 2],
+        package_w=[8, 8, 20, 20],
+    )
+    rows.to_csv(tmp_path / "watts.csv", index=False)
+    answer = json.loads(command("estimate", "--calibration", tmp_path / "watts.csv", "--json")[1])
+    assert answer["watts"] == 12 + 8 / 4
+    assert "another processor's" in answer["notes"][-1]
 
 
 def test_chances_add_up():
     table = advise(Workload(1, 5, 4, 1), "France")
     assert table["chance_cheapest"].sum() == pytest.approx(1)
+    assert table["chance_cheapest"].idxmax() == table.index[0]
     assert set(table["model"]) == {"sci"}
+    paper = advise(Workload(1, 5, 4, 1), "France", model="paper")
+    assert set(paper["model_description"].str[:26]) == {"the paper's model at 150 W"}
+
+
+def test_two_choices_that_take_as_long_are_equally_likely():
+    rows = committed_run("costs").query("scheme == 'benaloh' and security == 128")
+    both = rows.loc[rows.index.repeat(2)].assign(scheme=["benaloh", "naccache-stern"] * len(rows))
+    chances = advise(Workload(0, 1000, 999, 1), results=both)["chance_cheapest"]
+    assert list(chances.head(2)) == pytest.approx([0.5, 0.5], abs=0.05)

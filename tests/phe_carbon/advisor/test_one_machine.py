@@ -1,5 +1,6 @@
 """No answer pools, divides or ranks the times of two machines."""
 
+import dataclasses
 import json
 
 import pandas as pd
@@ -45,34 +46,45 @@ def test_no_ratio_is_taken_across_machines(other):
         three_series(split)
 
 
-def test_a_batch_is_priced_packed():
-    sums = committed_run("lattice").query("variant == 'packed' and status == 'ok'")
-    each = sums.groupby("size")["cpu_seconds"].mean()
-    answer = estimate("paillier", PAYROLL, "France")
-    assert answer["packed"]
-    assert 12 * each[10_000] < answer["cpu_seconds"] < 12 * each[100_000]
-    assert "paillier-packed" not in [other["scheme"] for other in answer["cheaper_safe_choices"]]
+def test_the_committed_runs_of_two_machines_are_refused_together():
+    with pytest.raises(ValueError, match=r"costs on .*; phe on"):
+        advise(PAYROLL, results=pd.concat(map(committed_run, ("costs", "phe"))))
 
 
-def test_an_estimate_names_the_choices_that_it_lacks(command):
+@pytest.mark.parametrize("scheme", ["paillier", "damgard-jurik", "okamoto-uchiyama"])
+@pytest.mark.parametrize("study", ["costs", "phe"])
+@pytest.mark.parametrize("security", [112, 192])
+def test_a_batch_is_priced_packed(scheme, study, security):
+    options = {"security": security, "results": committed_run(study).query("scheme == @scheme")}
+    answer = estimate(scheme, PAYROLL, "France", **options)
+    singly = estimate(scheme, dataclasses.replace(PAYROLL, batched=False), "France", **options)
+    assert (answer["packed"], singly["packed"]) == (True, False)
+    assert answer["cpu_seconds"] < singly["cpu_seconds"]
+    assert answer["cheaper_safe_choices"] == []
+
+
+def test_a_released_file_gives_a_coarser_answer_and_says_so(command):
     job = ["estimate", "--encryptions", 5000, "--decryptions", 1, "--batched"]
     job += ["--results", DATA / "runs/phe.csv"]
     status, printed = command(*job)
-    assert (status, "--study lattice" in printed) == (2, True)
-    assert "BFV: no timings" in command(*job, "--scheme", "ec-elgamal")[1]
-    answer = json.loads(command(*job, "--scheme", "ec-elgamal", "--json")[1])
-    assert set(answer["not_compared"]) == {"paillier-packed", "bfv"}
+    assert status == 0
+    for words in ("Ice Lake", "coarsely", "bench --study costs", "BFV: no timings"):
+        assert words in printed
+    assert set(json.loads(command(*job, "--json")[1])["not_compared"]) == {"bfv"}
     assert json.loads(command(*job, DATA / "runs/lattice.csv", "--json")[1])["not_compared"] == {}
+
+
+def test_results_without_our_schemes_are_refused():
+    with pytest.raises(ValueError, match="--study costs"):
+        advise(PAYROLL, results=committed_run("tls"))
 
 
 @pytest.mark.parametrize(
     ("scheme", "job", "cause"),
     [
-        ("damgard-jurik", PAYROLL, "would be packed"),
         ("elgamal", Workload(1, 2, 1, 1, batched=True), "applies to sums"),
         ("paillier", Workload(1, 2, 1, 1, approximate=True), "add batched"),
         ("paillier", Workload(1, 2, 1, 1, "xor"), "cannot do xor"),
-        ("bfv", Workload(1, 10, 10**6, 1), "one operation for each value"),
         ("bfv", Workload(1, 2**30, 0, 1), "48 bits"),
     ],
 )

@@ -160,7 +160,7 @@ def test_presets_and_counts_in_the_what_if_panel(need, page, notebook):
     headline, preset = page.locator(".phe-headline"), page.get_by_label("Preset")
 
     def expect_advice(place, encryptions):
-        scenario = cm.Scenario(place, "paper", 150)
+        scenario = cm.Scenario(place, cpu=committed_advisor().cpu)
         best = committed_advisor().advise(Workload(1, encryptions, 50_000, 1), scenario).iloc[0]
         expect(headline).to_contain_text(f": {number(best['grams'])} g", timeout=120_000)
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import carbon_model as cm
-from phe_carbon import Workload
+from phe_carbon import Workload, advise
 from phe_carbon.advisor.ranking import Advisor, committed_advisor
 from phe_carbon.results.sources import committed_run
 from phe_carbon.views.executed import PLOTLY_MIME
@@ -92,11 +92,27 @@ def test_a_preset_is_a_site_and_nothing_else():
 def test_missing_timings_are_not_called_unsafe_or_passed_over():
     panel = open_panel(Advisor(committed_run("phe").query("security < 192")))
     panel.controls["batched"].widget.value = True
-    assert "Not timed, and perhaps cheaper: Paillier, packed; BFV" in panel.answer.headline
+    assert "Not timed, and perhaps cheaper: BFV" in panel.answer.headline
+    assert "worked out coarsely" in panel.answer.headline
     panel.controls["security"].widget.value = 192
     assert (panel.answer.findings["best"], panel.chart.outputs) == ("unknown", ())
     panel.controls["security"].widget.value = 80
     assert "no longer approved" in panel.text.value
+
+
+def test_a_deployment_is_priced_and_says_what_decides():
+    panel = open_panel()
+    assert "Nothing is sent or stored" in panel.answer.headline
+    assert "the paper's model at 150 W" in panel.answer.headline
+    panel.controls["model"].widget.value = "sci"
+    assert "one busy EPYC" in panel.answer.headline
+    for name, typed in {"senders": "1,000", "transfers": "2", "stored_days": "30"}.items():
+        panel.controls[name].box.value = typed
+    job = Workload(1, 1000, 1000, 1, senders=1000, transfers=2, stored_days=30)
+    assert grams(panel) == pytest.approx(advise(job, "DC1")["grams"].iloc[0])
+    assert "mostly on network" in panel.answer.headline
+    panel.controls["encryptions"].box.value = "999"
+    assert "more senders" in panel.refusal.value
 
 
 @given(st.integers(0, 10**15), st.integers(0, 10**9))
