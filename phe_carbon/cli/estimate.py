@@ -6,6 +6,11 @@ from pathlib import Path
 from typing import Any
 
 _JOB = ("keys", "encryptions", "operations", "decryptions", "value_bits", "batched", "approximate")
+_DEPLOYMENT = {
+    "senders": "processes that each load the public key and encrypt their share of the values",
+    "transfers": "trips of each ciphertext over the internet",
+    "stored_days": "how long each ciphertext is kept",
+}
 _SETTINGS = (
     "security",
     "model",
@@ -23,7 +28,7 @@ def add_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--place",
         default="World",
-        help="a country, a cloud region such as gcp:europe-west9, or DC1 to DC10",
+        help="a country, a cloud region such as gcp:europe-west9, DC1 to DC10, or g/kWh",
     )
     parser.add_argument("--keys", type=float, default=1)
     for name in ("encryptions", "operations", "decryptions"):
@@ -31,12 +36,18 @@ def add_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--value-bits", type=int, default=18, help="of one value, in its smallest unit"
     )
+    for name, meaning in _DEPLOYMENT.items():
+        parser.add_argument(f"--{name.replace('_', '-')}", type=float, default=0, help=meaning)
     parser.add_argument(
-        "--batched", action="store_true", help="one party encrypts the values together"
+        "--batched", action="store_true", help="whoever encrypts may pack many values together"
     )
     parser.add_argument("--approximate", action="store_true", help="allow CKKS")
-    parser.add_argument("--model", choices=("sci", "paper"), help="sci for real places by default")
-    parser.add_argument("--watts", type=float, help="replace the model's power")
+    parser.add_argument("--model", choices=("sci", "paper"), help="sci by default")
+    power = parser.add_mutually_exclusive_group()
+    power.add_argument("--watts", type=float, help="replace the model's power")
+    power.add_argument(
+        "--calibration", type=Path, metavar="FILE.csv", help="take it from `phe-carbon calibrate`"
+    )
     parser.add_argument("--pue", type=float)
     parser.add_argument("--renewable-share", type=float, help="covered by contracts, from 0 to 1")
     parser.add_argument("--microarchitecture")
@@ -49,6 +60,9 @@ def add_options(parser: ArgumentParser) -> None:
         metavar="FILE.csv",
         help="your own timings",
     )
+    parser.add_argument(
+        "--check", action="store_true", help="run the job here, scaled down if long, and compare"
+    )
     parser.add_argument("--json", action="store_true")
 
 
@@ -57,15 +71,67 @@ def run(options: Namespace) -> int:
     from phe_carbon.advisor.workload import Workload
     from phe_carbon.results.reading import read_results
 
-    answer = estimate(
-        options.scheme,
-        Workload(**{name: getattr(options, name) for name in _JOB}),
-        options.place,
-        results=read_results(*options.results) if options.results else None,
-        **{name: getattr(options, name) for name in _SETTINGS},
-    )
+    job = Workload(**{name: getattr(options, name) for name in (*_JOB, *_DEPLOYMENT)})
+    settings = {name: getattr(options, name) for name in _SETTINGS}
+    results = read_results(*options.results) if options.results else None
+    if options.calibration:
+        from phe_carbon.meters.calibration import calibrated_watts
+        from phe_carbon.results.sources import machines, one_machine
+
+        calibration = one_machine(read_results(options.calibration))
+        settings["watts"] = calibrated_watts(calibration)
+    answer = estimate(options.scheme, job, options.place, results=results, **settings)
+    if options.calibration:
+        note = f"The watts were measured by your calibration, on {machines(calibration)[0]}."
+        if answer["timings_measured_on"][0] not in set(calibration["cpu"]):
+            note += " The timings are another processor's; add --results of the calibrated one."
+        answer["notes"].append(note)
+    if options.check:
+        from phe_carbon.studies.estimates.checking import check
+
+        job = Workload(**answer["workload"])
+        answer["check"] = check(answer["priced_as"], job, options.security, results)
     print(json.dumps(answer, indent=2) if options.json else _described(answer))
     return 0
+
+
+def _aligned(facts: dict[str, str]) -> str:
+    width = max(map(len, facts))
+    return "\n".join(f"{name:{width}}  {text}" for name, text in facts.items())
+
+
+def _parts(amounts: dict[str, float], unit: str) -> dict[str, str]:
+    from phe_carbon.views.tables import number
+
+    return {
+        f"  {name.replace('_', ' ')}": f"{number(n)} {unit}" for name, n in amounts.items() if n
+    }
+
+
+def _within(value: float, unit: str, low: float, high: float) -> str:
+    from phe_carbon.views.tables import number
+
+    return f"{number(value)} {unit} (95%: {number(low)} to {number(high)})"
+
+
+def _described_check(check: dict[str, Any]) -> str:
+    from phe_carbon.advisor.workload import COUNTS
+    from phe_carbon.views.tables import number
+
+    job, runs = check["workload"], check["runs"]
+    counts = ", ".join(f"{name} {job[name]:,.0f}" for name in (*COUNTS, "senders") if job[name])
+    interval = check["low_seconds"], check["high_seconds"]
+    facts = {
+        "Check": f"the job {'scaled down to' if check['scaled_down'] else 'with'} {counts}",
+        "Run on": check["machine"]
+        + "; its steps were timed just now, for this check alone" * check["timed_on_the_spot"],
+        "Predicted": _within(check["predicted_seconds"], "s", *interval),
+        "Measured": f"{number(check['measured_seconds'])} s"
+        + f", the mean of {runs} runs" * (runs > 1),
+        "Error": f"{check['error_percent']:+.0f}%, "
+        f"{'inside' if check['within_interval'] else 'outside'} the interval",
+    }
+    return _aligned(facts)
 
 
 def _described(answer: dict[str, Any]) -> str:
@@ -74,7 +140,8 @@ def _described(answer: dict[str, Any]) -> str:
     from phe_carbon.views.tables import number, to_text
     from phe_carbon.views.theme import display_name
 
-    place, (low, high) = answer["place"], answer["interval_95_g"]
+    place = answer["place"]
+    sizes = {"ciphertexts": "ciphertext_bytes", "keys": "key_bytes", "sent in all": "network_bytes"}
     facts = {
         "Scheme": f"{display_name(answer['scheme'])}, {answer['security']}-bit security",
         "Priced as": "many values in each ciphertext"
@@ -82,22 +149,21 @@ def _described(answer: dict[str, Any]) -> str:
         else "one ciphertext for each value",
         "Place": f"{place['name']}: {place['grid_g_per_kwh']:g} g/kWh, PUE {place['pue']:g}",
         "Grid source": f"{place['source']}; {place['basis']}; {place['year'] or 'year not stated'}",
-        "Model": f"{answer['model']} at {answer['watts']:.3g} W; {answer['kind']}",
+        "Model": f"{answer['model_description']}; {answer['kind']}",
         "Timed on": answer["machine"],
-        "CPU time": f"{number(answer['cpu_seconds'])} s",
+        "CPU time": _within(answer["cpu_seconds"], "s", *answer["interval_95_seconds"]),
+        **_parts(answer["steps_seconds"], "s"),
+        "Size": f"{number(answer['bytes'] / 1e6)} MB",
+        **_parts({name: answer[field] / 1e6 for name, field in sizes.items()}, "MB"),
         "Energy": f"{number(answer['energy_wh'])} Wh",
-        "Carbon": f"{number(answer['grams'])} g CO2e (95%: {number(low)} to {number(high)})",
-        **{
-            f"  {name.replace('_', ' ')}": f"{number(g)} g"
-            for name, g in answer["lines_g"].items()
-            if g
-        },
+        "Carbon": _within(answer["grams"], "g CO2e", *answer["interval_95_g"])
+        + f"; the largest part is {answer['largest_line']}",
+        **_parts(answer["lines_g"], "g"),
     }
     if answer["warning"]:
         safe = ", ".join(map(display_name, answer["safe_choices"])) or "none among those timed"
         facts["NOT SAFE"] = f"{answer['warning']}. Safe choices: {safe}"
-    width = max(map(len, facts))
-    parts = ["\n".join(f"{name:{width}}  {text}" for name, text in facts.items())]
+    parts = [_aligned(facts), *answer["notes"]]
     for name in ("cheaper_safe_choices", "cleaner_places"):
         heading = name.replace("_", " ").capitalize()
         if answer[name]:
@@ -107,4 +173,6 @@ def _described(answer: dict[str, Any]) -> str:
     if missing := answer["not_compared"]:
         lines = (f"  {display_name(name)}: {reason}" for name, reason in missing.items())
         parts.append("\n".join(["Not compared, and perhaps cheaper:", *lines]))
+    if "check" in answer:
+        parts.append(_described_check(answer["check"]))
     return "\n\n".join(parts)

@@ -1,0 +1,1 @@
+"""Whole jobs, run for real, to set beside what the advisor predicts."""

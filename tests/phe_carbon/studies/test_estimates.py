@@ -1,0 +1,119 @@
+"""The program that a workload stands for, and the validation that runs it."""
+
+import dataclasses
+import json
+from itertools import islice
+
+import pandas as pd
+import pytest
+
+import phe
+from phe_carbon import Workload
+from phe_carbon.advisor.ranking import choices, committed_advisor
+from phe_carbon.paths import DATA
+from phe_carbon.results.reading import metric
+from phe_carbon.results.sources import committed_run, this_machine
+from phe_carbon.studies.estimates import checking
+from phe_carbon.studies.estimates.cases import JOBS, SEED, drawn_cases
+from phe_carbon.studies.estimates.program import InPhe, Jobs
+
+
+def trial_of(choice, job, security=80):
+    return Jobs().job(choice, security, dataclasses.asdict(job))
+
+
+@pytest.mark.parametrize("choice", choices())
+def test_every_choice_runs_and_gives_the_plain_answer(need, choice):
+    if choice in ("bfv", "ckks"):
+        need("tenseal")
+    kind = phe.SCHEMES.get(choice)
+    needs = kind.operation.name.lower() if kind else "addition"
+    security = 112 if choice.endswith("packed") else 80
+    for results in (1, 4):  # packed along each result, and across them
+        job = Workload(0, 8, 8 - results, results, needs, 4, not kind, senders=2, transfers=1)
+        trial = trial_of(choice, job, security)
+        found = trial.run()
+        assert trial.check(found)
+        assert not trial.check([[[1000] * results]])
+
+
+@pytest.mark.parametrize(
+    ("job", "calls"),
+    [
+        (Workload(2, 12, 8, 4), {"new_key": 2, "encrypt": 2, "summed": 2, "decrypt": 2}),
+        (Workload(0, 6, 0, 2), {"encrypt": 1, "decrypt": 1}),
+        (Workload(0, 6, 17, 0), {"encrypt": 1, "summed": 3}),
+        (Workload(3), {"new_key": 3}),
+        (Workload(0, 6, 0, 6, transfers=1), {"load_key": 1, "encrypt": 1, "sent": 1, "decrypt": 1}),
+        (Workload(0, 6, 4, 2, senders=6), {"load_key": 6, "encrypt": 6, "sent": 6, "decrypt": 2}),
+        (
+            Workload(0, 6, 4, 2, senders=3, stored_days=1),
+            {"load_key": 4, "encrypt": 3, "sent": 4, "decrypt": 1},
+        ),
+    ],
+)
+def test_the_program_makes_the_calls_that_the_docs_give(monkeypatch, job, calls):
+    trial, made = trial_of("ec-elgamal", job, 128), []
+
+    def counted(name, call):
+        return lambda *arguments: made.append(name) or call(*arguments)
+
+    for name in ("new_key", "load_key", "encrypt", "sent", "summed", "decrypt"):
+        monkeypatch.setattr(InPhe, name, counted(name, getattr(InPhe, name)))
+    assert trial.check(trial.run())
+    assert {name: made.count(name) for name in made} == calls
+
+
+def test_a_long_job_is_scaled_down():
+    advisor, job = committed_advisor(), Workload(1, 3e9, 3e9, 3, value_bits=1, senders=1e9)
+    short = checking.shortened(advisor, "ec-elgamal", job, 128, 5)
+    assert 2.5 < advisor.option("ec-elgamal", short, 128).priced.cost.seconds <= 5.01
+    assert (short.encryptions, short.decryptions) == (3 * short.senders, 3)
+
+
+def test_a_check_never_compares_two_machines(command, tmp_path):
+    other = tmp_path / "other.csv"
+    other.write_text((DATA / "runs/phe.csv").read_text().replace("Intel(R)", "Abacus"))
+    job = ["--scheme", "elgamal", "--security", 80, "--encryptions", 20, "--decryptions", 20]
+    answer = json.loads(command("estimate", *job, "--results", other, "--check", "--json")[1])
+    check = answer["check"]
+    assert "Abacus" in answer["machine"]
+    assert (check["machine"], check["timed_on_the_spot"]) == (this_machine(), True)
+    assert (check["workload"], check["scaled_down"]) == (answer["workload"], False)
+    assert check["predicted_seconds"] != answer["cpu_seconds"]
+    ratio = check["predicted_seconds"] / check["measured_seconds"]
+    assert check["error_percent"] == pytest.approx(100 * ratio - 100)
+
+
+def test_the_committed_validation_is_the_seeds_draw():
+    rows = committed_run("estimates")
+    drawn = [(case.scheme, case.options["workload"]) for case in islice(drawn_cases(SEED), JOBS)]
+    assert list(zip(rows["scheme"], metric(rows, "workload"), strict=True)) == drawn
+    assert set(rows["status"]) == {"ok"}
+
+
+def test_the_validations_figures():
+    costs, job = committed_run("costs"), committed_run("estimates").head(1)
+    predicted = checking.predicted_and_measured()["predicted_seconds"][0]
+    usual = costs.query("scheme == 'elgamal' and security == 128 and operation == 'decrypt'")
+    pace = usual.query("size == 1")["cpu_seconds"].median()
+    runs = job.loc[job.index.repeat(3)].assign(
+        cpu_seconds=[predicted, predicted / 1.1, predicted * 2],
+        metrics=[
+            json.dumps({"workload": metric(job, "workload").iloc[0], "pace_seconds": paces})
+            for paces in ([pace, 1.1 * pace], [0.7 * pace, pace], [pace, 2 * pace])
+        ],
+    )
+    compared = checking.predicted_and_measured(pd.concat([costs, runs]))
+    assert list(compared["error_percent"]) == pytest.approx([0, 10, -50])
+    assert list(compared["steady"]) == [True, False, False]
+    assert list(checking.accuracy(compared).values()) == pytest.approx([3, 10, 50, 200 / 3])
+
+
+def test_todays_model_is_as_close_to_the_committed_runs_as_the_docs_say():
+    steady = checking.predicted_and_measured().query("steady")
+    found = checking.accuracy(steady)
+    assert found["jobs"] >= 30
+    assert found["median_error_percent"] <= 10
+    assert sum(steady["error_percent"].abs() > 30) <= 1  # the miss that the docs report
+    assert found["covered_percent"] >= 85
