@@ -18,6 +18,8 @@ from phe_carbon.studies.common.analysis import mean_cpu_seconds as mean_cpu_seco
 from phe_carbon.studies.common.analysis import over_twin as over_twin
 from phe_carbon.studies.common.claims import Claim as Claim
 from phe_carbon.studies.common.claims import verdicts as verdicts
+from phe_carbon.studies.estimates.checking import accuracy as accuracy
+from phe_carbon.studies.estimates.checking import predicted_and_measured as predicted_and_measured
 from phe_carbon.studies.fhe_ml.analysis import inference_overhead as inference_overhead
 from phe_carbon.studies.fhe_ml.analysis import one_prediction as one_prediction
 from phe_carbon.studies.fhe_ml.analysis import training_overhead as training_overhead
@@ -58,6 +60,7 @@ from phe_carbon.studies.variability.analysis import compare_orders as compare_or
 from phe_carbon.studies.variability.analysis import table18 as table18
 from phe_carbon.tracking.tracker import track as track
 from phe_carbon.views import charts as charts
+from phe_carbon.views.accuracy import accuracy_chart as accuracy_chart
 from phe_carbon.views.controls import count_slider as count_slider
 from phe_carbon.views.controls import menu as menu
 from phe_carbon.views.panel import Answer as Answer

@@ -9,6 +9,8 @@ from typing import Any
 
 import pandas as pd
 
+from phe_carbon.advisor import coarse
+from phe_carbon.advisor.timings import STUDY as COSTS
 from phe_carbon.results.sources import (
     committed_run,
     one_machine,
@@ -16,6 +18,7 @@ from phe_carbon.results.sources import (
     with_distinct_environments,
 )
 from phe_carbon.studies.catalogue import study_cases
+from phe_carbon.studies.costs.cases import cases_at
 from phe_carbon.studies.measuring import benchmark
 
 # The variability study is about its 30 repetitions, in both orders, whatever the profile.
@@ -26,16 +29,26 @@ _PASSES: dict[str, list[dict[str, Any]]] = {
     ]
 }
 # Parts of a study that a notebook may ask for, to save the minutes that the rest would take.
-_PARTS = {"lattice:sums": ("keygen", "sum_job"), "lattice:dots": ("dot_job",)}
+_PARTS = {"lattice:dots": ("dot_job",)}
+# Studies that a user's files may hold in place of another, for a coarser answer.
+STAND_INS = {COSTS: coarse.STUDIES}
 
 
 def _study_of(part: str) -> str:
     return part.partition(":")[0]
 
 
-def measure_for_notebook(part: str, profile: str, runs_dir: Path) -> pd.DataFrame:
+def _named(studies: Sequence[str]) -> str:
+    return f"the {', '.join(studies)} {'studies' if studies[1:] else 'study'}"
+
+
+def measure_for_notebook(
+    part: str, profile: str, runs_dir: Path, security: int | None = None
+) -> pd.DataFrame:
     study = _study_of(part)
     cases = study_cases(study, profile)
+    if study == COSTS and security and all(case.security != security for case in cases):
+        cases += cases_at([security])  # the quick profile has one level only
     if part in _PARTS:
         cases = [case for case in cases if case.operation in _PARTS[part]]
     out, passes = runs_dir / f"{study}.csv", _PASSES.get(study, [{}])
@@ -57,21 +70,23 @@ def load_rows(
     notebook's own: they are not measured, and are the committed ones unless the files have any.
     """
     studies = list(map(_study_of, parts))
-    named = f"the {', '.join(studies)} {'studies' if studies[1:] else 'study'}"
     measuring = settings.get("measure") and not background
     if measuring and given is not None and not many_machines:
         raise ValueError("measure and results both choose this page's timings; give one of them")
 
     sources = {}
-    if given is not None and given["study"].isin(studies).any():
-        sources["read from your files"] = given[given["study"].isin(studies)]
+    usable = [name for study in studies for name in (study, *STAND_INS.get(study, ()))]
+    if given is not None and given["study"].isin(usable).any():
+        sources["read from your files"] = given[given["study"].isin(usable)]
     elif given is not None and not background:
         found = ", ".join(given["study"].unique())
-        raise ValueError(f"this page needs rows of {named}, and your results hold only: {found}")
+        raise ValueError(
+            f"this page needs rows of {_named(studies)}, and your results hold only: {found}"
+        )
     if measuring:
         profile, folder = settings["profile"], Path(settings["runs_dir"])
         sources[f"made on this machine ({profile} profile)"] = pd.concat(
-            measure_for_notebook(part, profile, folder) for part in parts
+            measure_for_notebook(part, profile, folder, settings.get("security")) for part in parts
         )
     if not sources:
         sources["from the kit's committed run"] = pd.concat(map(committed_run, studies))
@@ -81,5 +96,6 @@ def load_rows(
         ["implementation", "detail"]
     )
     notes = [f"{row.implementation}: {row.status} ({row.detail})" for row in problems.itertuples()]
-    origin = [f"Measured timings of {named}, {' and '.join(sources)}:", *provenance(rows)]
+    held = _named([study for study in usable if study in set(rows["study"])])
+    origin = [f"Measured timings of {held}, {' and '.join(sources)}:", *provenance(rows)]
     return with_distinct_environments(rows) if many_machines else one_machine(rows), origin, notes

@@ -11,12 +11,13 @@ import papermill
 
 from carbon_model.reference import look_up
 from phe_carbon.cli.batch.grid_file import Parameters
+from phe_carbon.notebook.loading import STAND_INS
 from phe_carbon.paths import NOTEBOOKS
 from phe_carbon.results.reading import read_results
 from phe_carbon.views.parameters import READERS, read_parameter
 
 # Measuring a companion's study needs its own libraries and minutes, so it waits to be asked for.
-_MAIN_STUDIES = ("phe", "variability")
+_MAIN_STUDIES = ("phe", "variability", "costs")
 
 
 class Notebook(NamedTuple):
@@ -94,7 +95,7 @@ def _plan(notebook: Notebook, values: Parameters, held: set[str] | None, *, name
     """
     chosen = {name: value for name, value in values.items() if name in notebook.accepted}
     notes = []
-    if held and "results" in chosen and notebook.studies[0] not in held:
+    if held and "results" in chosen and not _can_use(notebook.studies[0], held):
         del chosen["results"]
         notes.append(f"results is not used: it has no rows of the {notebook.studies[0]} study.")
     if "profile" in values and not chosen.get("measure"):
@@ -109,6 +110,10 @@ def _plan(notebook: Notebook, values: Parameters, held: set[str] | None, *, name
         del chosen["runs_dir"]
         notes.append("runs_dir is not used: nothing is measured.")
     return Run(notebook, chosen, notes)
+
+
+def _can_use(study: str, held: set[str]) -> bool:
+    return not held.isdisjoint([study, *STAND_INS.get(study, ())])
 
 
 def _reason_not_to_measure(notebook: Notebook, chosen: Parameters, *, named: bool) -> str:

@@ -181,11 +181,28 @@ def test_measuring_fills_no_gap_from_the_committed_run(monkeypatch, tmp_path):
 
     monkeypatch.setattr(loading, "benchmark", measure_without_seal)
     settings = {"measure": True, "profile": "quick", "runs_dir": tmp_path}
-    rows, _, notes = loading.load_rows(["phe", "lattice:sums"], settings, None)
+    rows, _, notes = loading.load_rows(["phe", "lattice:dots"], settings, None)
     assert (set(rows["cpu"]), set(rows["study"])) == ({"Here"}, {"phe", "lattice"})
     assert notes[0].startswith("seal: unavailable")
     with pytest.raises(ValueError, match="hold only: phe"):
         loading.load_rows(["tls"], {}, committed_run("phe"))
+
+
+def test_the_what_if_page_measures_its_level_and_takes_a_released_file(monkeypatch, tmp_path):
+    levels = set()
+
+    def measure(cases, *_, **__):
+        levels.update(case.security for case in cases)
+        return committed_run("costs")
+
+    monkeypatch.setattr(loading, "benchmark", measure)
+    settings = {"measure": True, "profile": "quick", "runs_dir": tmp_path, "security": 112}
+    loading.load_rows(["costs"], settings, None)
+    assert levels == {112, 128}
+    rows, origin, _ = loading.load_rows(["costs"], {}, committed_run("phe"))
+    assert (set(rows["study"]), "the phe study, read from" in origin[0]) == ({"phe"}, True)
+    runs = plan_runs([], [[("results", str(DATA / "runs/phe.csv"))]])
+    assert "results" in next(run for run in runs if "what-if" in run.name()).parameters
 
 
 def test_companion_pages_say_what_a_machine_lacks(command, tmp_path):
