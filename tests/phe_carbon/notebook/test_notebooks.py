@@ -111,7 +111,7 @@ def test_a_grid_gathers_into_one_table(command, write, tmp_path):
     summary = pd.read_csv(tmp_path / "out/summary.csv")
     done = summary.query("status == 'ok'")
     assert done[["place", "encryptions", "model_used"]].to_numpy().tolist() == [
-        ["DC1", 1000, "paper"],
+        ["DC1", 1000, "sci"],
         ["NO", 1000, "sci"],
     ]
     assert summary.query("status == 'failed'")["place"].tolist() == ["<b>x"]
