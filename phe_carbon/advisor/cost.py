@@ -115,7 +115,7 @@ def _embedding(timed: Steps, arrays: Arrays, slots: int, value_bits: int) -> flo
     """What one array takes beyond as many encryptions of short values."""
     shortest, longest = min(timed.seconds["embed"]), max(timed.seconds["embed"])
     per_bit = timed.at("embed", 1, longest) - timed.at("embed", 1, shortest)
-    per_bit /= longest - shortest
+    per_bit /= max(1, longest - shortest)  # an interrupted run may have timed only one
     if slots == 1:
         return arrays.cells * per_bit * (value_bits - MEASURED_BITS)
     bits = arrays.values * slot_width(value_bits) - arrays.cells * MEASURED_BITS

@@ -166,3 +166,9 @@ def test_two_choices_that_take_as_long_are_equally_likely():
     both = rows.loc[rows.index.repeat(2)].assign(scheme=["benaloh", "naccache-stern"] * len(rows))
     chances = advise(Workload(0, 1000, 999, 1), results=both)["chance_cheapest"]
     assert list(chances.head(2)) == pytest.approx([0.5, 0.5], abs=0.05)
+
+
+def test_an_estimate_suggests_no_unsafe_scheme_and_no_other_country():
+    answer = estimate("elgamal", Workload(0, 1000, 0, 0), "Poland")
+    assert (answer["safe_choices"], answer["cheaper_safe_choices"]) == (["elgamal"], [])
+    assert answer["cleaner_places"] == []

@@ -69,7 +69,8 @@ SEARCH = json.dumps({"steps": 1000, "signed": True})
 ROWS = pd.concat(
     [
         rows_of("paillier", PHE | PACKING),
-        rows_of("ec-elgamal", PHE | {("search", 1, ""): 5}, metrics=SEARCH),
+        rows_of("ec-elgamal", PHE),
+        rows_of("ec-elgamal", {("search", 1, ""): 5}, metrics=SEARCH),
         rows_of("goldwasser-micali", PHE),
         rows_of("rsa", PHE),
         rows_of("bfv", SEAL),
@@ -186,6 +187,14 @@ def test_packing_along_each_result_or_across_them():
     )
 
 
+def test_a_square_block_is_packed_along_each_result():
+    assert Layout.of(Workload(1, 25, 20, 5, batched=True)).arrays(43).total_values == 1
+
+
+def test_one_operation_makes_a_result_of_its_own():
+    assert cost("paillier", 1, 2, 1, 1, transfers=1).steps["re-randomising"] == approx(20)
+
+
 def test_exclusive_or_is_priced_bit_by_bit():
     files = 302 + 601 + 2 + 3 + 3
     assert [10, 2 * 1200, files, 60, 2 * 20, 6.5] == steps(
@@ -284,6 +293,7 @@ def test_single_values_give_a_coarser_answer():
     assert by_power == approx(8 + (670 - 18) * 0.1)
     assert coarse("ec-elgamal", 1, 3, 2, 1, value_bits=17)["decrypting"] == approx(4 + 2)
     assert steps("bfv", 1, 4_096_000, 0, 1, batched=True, advisor=COARSE) == [50, 4000, 0, 40, 0, 0]
+    assert coarse("bfv", 1, 2, 0, 1, batched=True)["combining"] == approx(1 + 39 / math.log2(1000))
     assert cost("benaloh", 0, 1, advisor=COARSE).std_seconds == approx(0.3 * 8)
 
 
@@ -328,6 +338,35 @@ def test_the_ranking_follows_the_total():
     assert ranked() == [("paillier", "computing"), ("ec-elgamal", "computing")]
     assert ranked(transfers=1) == [("ec-elgamal", "network"), ("paillier", "network")]
     assert ranked(stored_days=365) == [("ec-elgamal", "storage"), ("paillier", "storage")]
+
+
+def test_the_deciding_line_is_the_one_that_differs_and_not_the_largest():
+    quick = rows_of("benaloh", PHE | PACKING)
+    slow = rows_of("naccache-stern", PHE | PACKING | {("keygen", 1, ""): 20})
+    job = Workload(1, 100, 99, 1, transfers=1000)
+    table = Advisor(pd.concat([quick, slow])).advise(job, cm.Scenario(cm.Site(500, 1)))
+    assert list(table["decided_by"].head(2)) == ["computing", "computing"]
+
+
+@pytest.mark.parametrize(
+    ("choice", "security", "remedy"),
+    [
+        ("benaloh", 128, "add the results of `phe-carbon bench --study costs`"),
+        ("benaloh", 192, "--study costs --profile full --security 192`"),
+        ("benaloh", 256, "the studies stop at 192 bits"),
+        ("ckks", 128, "`lattice` extra and add the results of `phe-carbon bench --study costs`"),
+        ("ckks", 112, "timed at 128 bits only"),
+    ],
+)
+def test_a_missing_timing_names_its_remedy(choice, security, remedy):
+    job = Workload(1, 2, 1, 1, batched=True, approximate=True)
+    advisor = Advisor(rows_of("rsa", PHE))
+    assert advisor.option(choice, job, security).objection.endswith(remedy)
+
+
+def test_only_a_batch_sums_values_that_no_operation_counts():
+    assert Workload(1, 1024, 0, 1).result_bits == 18
+    assert Workload(1, 1024, 0, 1, batched=True).result_bits == 28
 
 
 def test_an_answers_figures_agree():
