@@ -27,6 +27,8 @@ def locked(path: FilePath) -> Iterator[None]:
     target = Path(path).resolve()
     if target.is_dir():
         raise ValueError(f"{path} is a folder; name a file, such as results.csv")
+    if target.suffix.lower() in (".gz", ".bz2", ".xz", ".zst", ".zip", ".tar"):
+        raise ValueError(f"rows cannot be added to a compressed file; name {target.stem} instead")
     lock = FileLock(target.with_name(f".{target.name}.lock"))
     try:
         lock.acquire(timeout=0)

@@ -71,3 +71,8 @@ def test_a_calibration_is_of_one_machine_and_ignores_a_low_psys():
     assert (table.loc["overall", "package_w"], "system_w" in table) == (25, False)
     with pytest.raises(ValueError, match=r"mix|machines"):
         calibration_table(rows.assign(cpu=["one", "another"]))
+
+
+def test_a_compressed_name_is_refused_before_measuring(command, tmp_path):
+    status, printed = command("bench", "--scheme", "rsa", "--out", tmp_path / "rows.csv.gz")
+    assert (status, "name rows.csv instead" in printed, list(tmp_path.iterdir())) == (2, True, [])
