@@ -18,7 +18,7 @@ from phe_carbon.views.export import WIDTH_PIXELS
 
 
 def small_png(figure: dict[str, Any]) -> bytes:
-    full = plotly.io.to_image(figure, "png", WIDTH_PIXELS, figure["layout"]["height"], scale=1.5)
+    full = plotly.io.to_image(figure, "png", WIDTH_PIXELS, figure["layout"]["height"], scale=1.25)
     small = io.BytesIO()
     image = Image.open(io.BytesIO(full)).convert("RGB")
     image.quantize(128, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(
