@@ -67,7 +67,7 @@ def advice_on(lines: Sequence[Line], place: str | float) -> str:
         return f"The advisor has timed no safe scheme {setting}."
     best, predicted = safe.index[0], "predicted from the kit's committed timings, not this run's"
     choice = f"cheapest safe choice {setting} is {display_name(best)}"
-    if packed and not (weak or (job.batched and scheme == "paillier")):
+    if packed and not (weak or job.batched):
         return (
             "This job packs its values, which the advisor can compare only for plain sums. Without "
             f"packing, and perhaps at a higher cost, the {choice} ({predicted})."
