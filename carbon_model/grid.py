@@ -11,7 +11,7 @@ from carbon_model.grid_responses import read_response
 from carbon_model.periods import epoch_seconds, infer_periods, period_changes
 from carbon_model.reading.columns import is_end, labels_of
 from carbon_model.reading.files import FilePath, open_text
-from carbon_model.reading.tables import (
+from carbon_model.reading.sheets import (
     Table,
     naming,
     read_table,

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from carbon_model.reading.columns import choose, find_companions, find_time_columns, named_columns
-from carbon_model.reading.tables import tidy
+from carbon_model.reading.sheets import tidy
 from carbon_model.reading.units import Quantity, Unit
 
 _GRAMS = {"g": 1, "gram": 1, "kg": 1e3, "kilogram": 1e3, "lb": 453.59237}

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from carbon_model.reading.files import FilePath, open_text
-from carbon_model.reading.tables import ColumnFinder, Table, listed, tidy
+from carbon_model.reading.sheets import ColumnFinder, Table, listed, tidy
 
 MAX_JSON_BYTES = 256 << 20
 _LISTS_OF_ENTRIES = ("history", "data", "forecast", "regions", "records", "results", "Rows")

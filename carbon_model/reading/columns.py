@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 import pandas as pd
 
-from carbon_model.reading.tables import Table, listed, tidy
+from carbon_model.reading.sheets import Table, listed, tidy
 
 _TIME = re.compile(
     r"time(?! ?zone)|\b(date|datum|(uhr)?zeit|heures?|hour)\b|utc$"

@@ -6,7 +6,7 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
-from carbon_model.reading.tables import line_error, refuse_first
+from carbon_model.reading.sheets import line_error, refuse_first
 
 _NOT_PLAIN = re.compile(r"[^0-9.eE+-]")
 _MISSING = {"", "-", "--", "—", "–", "n/a", "#n/a", "na", "nan", "null", "none"}

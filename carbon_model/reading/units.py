@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from carbon_model.reading.numbers import parse_numbers
-from carbon_model.reading.tables import Table, line_error, listed, tidy
+from carbon_model.reading.sheets import Table, line_error, listed, tidy
 
 _NUMBER_AND_UNIT = r"^([^a-zA-Zµμ]*\d(?:[eE][+-]?\d+)?)\s*((?![eE][+-]?\d)[a-zA-Zµμ].*)$"
 _SCALED = r"\bx? ?10{3,}\b|\b10 ?\^|thousand|million"

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from carbon_model.reading.numbers import parse_counts, parse_numbers
-from carbon_model.reading.tables import (
+from carbon_model.reading.sheets import (
     FilePath,
     naming,
     read_table,

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from carbon_model.reading.tables import refuse_first
+from carbon_model.reading.sheets import refuse_first
 
 # RAPL counts 2^32 steps of 2^-16 J or more, so its range is a power of two from here up.
 _SMALLEST_RAPL_RANGE_JOULES = 2.0**16

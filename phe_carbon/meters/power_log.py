@@ -8,7 +8,7 @@ import pandas as pd
 from carbon_model.reading.columns import labels_of, mixture, without_brackets
 from carbon_model.reading.files import FilePath
 from carbon_model.reading.numbers import parse_numbers
-from carbon_model.reading.tables import (
+from carbon_model.reading.sheets import (
     Table,
     naming,
     read_table,

@@ -9,7 +9,7 @@ import pandas as pd
 
 from carbon_model.reading.files import MAX_FILE_BYTES
 from carbon_model.reading.numbers import parse_counts, parse_numbers
-from carbon_model.reading.tables import FilePath, Table, read_table, refuse_first
+from carbon_model.reading.sheets import FilePath, Table, read_table, refuse_first
 from phe_carbon.results.columns import (
     CASE,
     COLUMNS,

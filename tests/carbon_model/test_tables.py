@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from carbon_model.reading.files import open_text
 from carbon_model.reading.numbers import parse_numbers
-from carbon_model.reading.tables import read_table
+from carbon_model.reading.sheets import read_table
 
 
 def read(path):
