@@ -12,14 +12,14 @@ from carbon_model.periods import epoch_seconds, infer_periods, period_changes
 from carbon_model.reading.columns import is_end, labels_of
 from carbon_model.reading.files import FilePath, open_text
 from carbon_model.reading.sheets import (
-    Table,
+    Sheet,
     naming,
-    read_table,
+    read_sheet,
     refuse_first,
     report_left_out,
     tidy,
 )
-from carbon_model.reading.times import parse_times, table_times, time_cells
+from carbon_model.reading.times import parse_times, sheet_times, time_cells
 from carbon_model.reading.units import read_values
 
 BASES = ("direct", "life-cycle")
@@ -63,40 +63,40 @@ def read_grid(
         basis=basis,
         forecast=forecast,
     )
-    table = (
-        read_response(path, finder, _EXPECTED) if is_json else read_table(path, finder, _EXPECTED)
+    sheet = (
+        read_response(path, finder, _EXPECTED) if is_json else read_sheet(path, finder, _EXPECTED)
     )
-    layout = layout_of(table.headings["value"], table.header) or Layout("", None)
+    layout = layout_of(sheet.headings["value"], sheet.header) or Layout("", None)
     row_name = "entry" if is_json else "line"
     with naming(path, row_name):
-        _check_forecast(table, forecast, named=bool(value_column))
-        values = _intensities(table, layout, unit, decimal)
+        _check_forecast(sheet, forecast, named=bool(value_column))
+        values = _intensities(sheet, layout, unit, decimal)
         known = values.notna()
-        attrs = _describe(table, known, basis, named=bool(value_column))
-        times = table_times(table, known, timezone, day_first)
+        attrs = _describe(sheet, known, basis, named=bool(value_column))
+        times = sheet_times(sheet, known, timezone, day_first)
         if times.dt.tz is None:
             raise ValueError(
                 "its times have no zone; pass timezone='UTC', or the zone that they are in"
             )
-        series = _by_period(table, layout, times, values, day_first)
+        series = _by_period(sheet, layout, times, values, day_first)
     report_left_out(path, values.index[~known], "without a value", row_name)
     series.name = "marginal_g_per_kwh" if attrs["signal"] == "marginal" else "g_per_kwh"
     series.attrs |= attrs | {"rows_without_value": int((~known).sum())}
     return series
 
 
-def _check_forecast(table: Table, forecast: bool, named: bool) -> None:
-    heading = tidy(table.headings["value"])
+def _check_forecast(sheet: Sheet, forecast: bool, named: bool) -> None:
+    heading = tidy(sheet.headings["value"])
     if "forecast" in heading and not (forecast or named):
         raise ValueError("it has only a forecast; pass forecast=True to use that")
-    all_forecast = "actual" not in heading and re.search("forecast|generated at", tidy(table.notes))
+    all_forecast = "actual" not in heading and re.search("forecast|generated at", tidy(sheet.notes))
     if forecast and "forecast" not in heading and not all_forecast:
         raise ValueError("it has no forecast column; leave out forecast=")
 
 
-def _intensities(table: Table, layout: Layout, unit: str | None, decimal: str | None) -> pd.Series:
-    heading = tidy(table.headings["value"])
-    read = partial(read_values, table, "value", INTENSITY, given=unit, decimal=decimal)
+def _intensities(sheet: Sheet, layout: Layout, unit: str | None, decimal: str | None) -> pd.Series:
+    heading = tidy(sheet.headings["value"])
+    read = partial(read_values, sheet, "value", INTENSITY, given=unit, decimal=decimal)
     values, _ = read(customary=layout.unit)
     if values.isna().all():
         hint = "; for its forecast pass forecast=True" if "actual" in heading else ""
@@ -107,14 +107,14 @@ def _intensities(table: Table, layout: Layout, unit: str | None, decimal: str | 
         except ValueError:
             raise ValueError("its values look like kg/kWh; pass unit= to say") from None
     refuse_first(
-        table.cells["value"], (values < 0) | (values > MAX_G_PER_KWH), "is no possible intensity"
+        sheet.cells["value"], (values < 0) | (values > MAX_G_PER_KWH), "is no possible intensity"
     )
     return values
 
 
-def _describe(table: Table, known: pd.Series, basis: str | None, named: bool) -> dict[str, str]:
-    words = [table.headings["value"], table.units.get("value", "")]
-    text = tidy(" ".join([*words, *labels_of(table, known).values()]))
+def _describe(sheet: Sheet, known: pd.Series, basis: str | None, named: bool) -> dict[str, str]:
+    words = [sheet.headings["value"], sheet.units.get("value", "")]
+    text = tidy(" ".join([*words, *labels_of(sheet, known).values()]))
     if other := _NOT_CARBON.search(text):
         raise ValueError(f"it is about {other[0]!r}, which is not a carbon intensity")
     stated = basis_of(text)
@@ -124,13 +124,13 @@ def _describe(table: Table, known: pd.Series, basis: str | None, named: bool) ->
         raise ValueError("no column says that it is life-cycle; if one is, pass value_column= too")
     if basis and stated not in (basis, "unstated"):
         raise ValueError(f"it has only {stated} figures, not {basis} ones")
-    watttime = tidy(table.headings["time"]) == "point time"
+    watttime = tidy(sheet.headings["time"]) == "point time"
     marginal = re.search("moer|marginal", text) or (watttime and "aoer" not in text)
     return {"basis": stated, "signal": "marginal" if marginal else "average"}
 
 
 def _by_period(
-    table: Table, layout: Layout, times: pd.Series, values: pd.Series, day_first: bool | None
+    sheet: Sheet, layout: Layout, times: pd.Series, values: pd.Series, day_first: bool | None
 ) -> pd.Series:
     """Rows without a value take part, so that a gap cannot pass for a longer period."""
     rows = pd.DataFrame({"time": times, "value": values[times.index]})
@@ -138,13 +138,13 @@ def _by_period(
         rows = rows[rows["value"].notna() | (rows["time"].dt.minute % 30 == 0)]
     rows = rows.sort_values(["time", "value"]).drop_duplicates()
     refuse_first(
-        time_cells(table),
+        time_cells(sheet),
         rows["time"].duplicated() & rows["value"].notna(),
         "repeats a time with another value; if the file mixes places, keep the rows of one",
     )
     rows = rows.drop_duplicates("time")
     seconds = epoch_seconds(rows["time"])
-    heading = f"{table.headings['time']} {table.units.get('time', '')}"
+    heading = f"{sheet.headings['time']} {sheet.units.get('time', '')}"
     fixed = layout.seconds_before_stamp
     at_end = is_end(heading) or (fixed and not re.search("start|from|begin", tidy(heading)))
     if fixed:
@@ -157,17 +157,17 @@ def _by_period(
         periods = np.zeros(1)
     if at_end:
         rows["time"] -= pd.to_timedelta(periods, unit="s")
-    elif "end" in table.cells:
-        stated = _stated_periods(table, day_first).reindex(rows.index)
+    elif "end" in sheet.cells:
+        stated = _stated_periods(sheet, day_first).reindex(rows.index)
         periods = np.where(stated > 0, stated, periods)
     series = rows.dropna().set_index("time")["value"]
     series.attrs = {"periods": period_changes(epoch_seconds(rows["time"]), periods)}
     return series
 
 
-def _stated_periods(table: Table, day_first: bool | None) -> pd.Series:
+def _stated_periods(sheet: Sheet, day_first: bool | None) -> pd.Series:
     """Seconds from each row's start to its end. 00:00 to 00:29 is half an hour."""
-    cells = table.cells[(table.cells["time"] != "") & (table.cells["end"] != "")]
+    cells = sheet.cells[(sheet.cells["time"] != "") & (sheet.cells["end"] != "")]
     starts, ends = (parse_times(cells[name], day_first) for name in ("time", "end"))
     if (starts.dt.tz is None) != (ends.dt.tz is None):
         raise ValueError("only one of its start and end columns has a UTC offset")

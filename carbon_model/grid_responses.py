@@ -8,14 +8,14 @@ from typing import Any
 import pandas as pd
 
 from carbon_model.reading.files import FilePath, open_text
-from carbon_model.reading.sheets import ColumnFinder, Table, listed, tidy
+from carbon_model.reading.sheets import ColumnFinder, Sheet, listed, tidy
 
 MAX_JSON_BYTES = 256 << 20
 _LISTS_OF_ENTRIES = ("history", "data", "forecast", "regions", "records", "results", "Rows")
 _MAX_DEPTH = 4
 
 
-def read_response(path: FilePath, find_columns: ColumnFinder, expected: str) -> Table:
+def read_response(path: FilePath, find_columns: ColumnFinder, expected: str) -> Sheet:
     """The table's notes are the names of all fields, those that hold lists among them."""
     with open_text(path, MAX_JSON_BYTES) as file:
         try:
@@ -33,7 +33,7 @@ def read_response(path: FilePath, find_columns: ColumnFinder, expected: str) -> 
     values = ([entry.get(field) for field in headings.values()] for entry in entries)
     rows = [["" if value is None else str(value) for value in row] for row in values]
     cells = pd.DataFrame(rows, range(1, len(rows) + 1), list(columns), dtype=object)
-    return Table(cells, headings, ",", header, {}, " ".join(is_column))
+    return Sheet(cells, headings, ",", header, {}, " ".join(is_column))
 
 
 def _entries(

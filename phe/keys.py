@@ -176,7 +176,7 @@ class PublicKey(_Key):
 
     @observed(uses.precomputation)
     def precompute(self, count: int) -> None:
-        """Build now the tables that `count` encryptions would repay, instead of along the way."""
+        """Precompute now the powers that suit `count` encryptions, instead of along the way."""
         self.mathematics.expect(whole_number(count, "count", 0, MAX_VALUES), uniform=False)
 
     def decrypt(self, *_: object, **__: object) -> Any:
@@ -247,7 +247,7 @@ class PrivateKey(_Key, Secret):
 
     @observed(uses.precomputation)
     def precompute(self, count: int, *, bound: int) -> None:
-        """Build now the tables that `count` decryptions of integers up to `bound` would repay."""
+        """Precompute now what suits `count` decryptions of integers up to `bound`."""
         self.trapdoor.expect(
             whole_number(count, "count", 0, MAX_VALUES), whole_number(bound, "bound", 1, 1 << 64)
         )

@@ -27,7 +27,7 @@ def progress_hidden(hidden: bool) -> Iterator[None]:
 
 
 class _Shipment:
-    """Hands a key to a worker. A thread shares it; a process loads it once and keeps its tables."""
+    """Hands a key to a worker. A thread shares it; a process loads it once and keeps its powers."""
 
     def __init__(self, key: Any) -> None:
         self.key = key
@@ -55,7 +55,7 @@ def in_chunks(
 ) -> list[Any]:
     """Join `task(key, chunk, upcoming)` over all chunks.
 
-    `upcoming` is how many items that worker can still expect, which sizes its tables.
+    `upcoming` is how many items that worker can still expect, which says how much to precompute.
     """
     count = len(items)
     if count <= 1:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 import pandas as pd
 
-from carbon_model.reading.sheets import Table, listed, tidy
+from carbon_model.reading.sheets import Sheet, listed, tidy
 
 _TIME = re.compile(
     r"time(?! ?zone)|\b(date|datum|(uhr)?zeit|heures?|hour)\b|utc$"
@@ -97,14 +97,14 @@ def find_companions(header: list[str], value: int, labels: str) -> dict[str, int
     return found
 
 
-def labels_of(table: Table, needed: pd.Series) -> dict[str, str]:
+def labels_of(sheet: Sheet, needed: pd.Series) -> dict[str, str]:
     """The one value of each `label:` column, by its tidied heading."""
     labels = {}
-    for name in table.cells.filter(like="label:"):
-        values = {tidy(value): value for value in table.cells[name][needed].unique() if value}
+    for name in sheet.cells.filter(like="label:"):
+        values = {tidy(value): value for value in sheet.cells[name][needed].unique() if value}
         if len(values) > 1:
-            raise mixture(table.headings[name], values.values())
-        labels[tidy(table.headings[name])] = "".join(values)
+            raise mixture(sheet.headings[name], values.values())
+        labels[tidy(sheet.headings[name])] = "".join(values)
     return labels
 
 

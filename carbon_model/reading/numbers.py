@@ -45,7 +45,7 @@ def parse_counts(cells: pd.Series, separator: str) -> pd.Series:
 def parse_numbers(cells: pd.Series, separator: str, decimal: str | None = None) -> pd.Series:
     """Floats, with NaN where a cell is empty.
 
-    A column from `read_table` carries in its `attrs` the mark that the rest of its file uses.
+    A column from `read_sheet` carries in its `attrs` the mark that the rest of its file uses.
     """
     if decimal not in (None, ".", ","):
         raise ValueError("decimal must be '.' or ','")

@@ -32,7 +32,7 @@ _CLEAR_DECIMAL = re.compile(r"0([.,])\d+|\d+([.,])(?:\d\d?|\d{4,})")
 _log = logging.getLogger("carbon_model")
 
 
-class Table(NamedTuple):
+class Sheet(NamedTuple):
     cells: pd.DataFrame  # text, indexed by line number
     headings: dict[str, str]  # as written
     separator: str
@@ -64,9 +64,9 @@ def report_left_out(
         )
 
 
-def read_table(
+def read_sheet(
     path: FilePath, find_columns: ColumnFinder, expected: str, *, header_optional: bool = False
-) -> Table:
+) -> Sheet:
     """`expected` says in words which columns `find_columns` looks for.
 
     With `header_optional`, it may instead accept a first row that starts with a digit.
@@ -144,7 +144,7 @@ def _read_rows(
     header: list[str],
     columns: dict[str, int],
     above: list[list[str]],
-) -> Table:
+) -> Sheet:
     positions = list(columns.values())
     needed = max(positions) + 1
     shortest = max(at for at, cell in enumerate(header) if cell.strip()) + 1
@@ -201,7 +201,7 @@ def _read_rows(
     cells = pd.DataFrame(list(rows.values()), list(rows), list(columns), dtype=object)
     cells.attrs["decimal"] = _clear_decimal_mark(sample)
     named, named_units = (dict(zip(columns, texts, strict=False)) for texts in (headings, units))
-    return Table(cells, named, separator, header, named_units, "\n".join(notes))
+    return Sheet(cells, named, separator, header, named_units, "\n".join(notes))
 
 
 def _holds_rows(cell: str, separator: str, row_length: int) -> bool:

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 import pandas as pd
 
-from carbon_model.reading.sheets import Table, line_error, refuse_first, tidy
+from carbon_model.reading.sheets import Sheet, line_error, refuse_first, tidy
 
 _DATE = r"(?P<a>\d{1,4})(?P<mark>[./-]) ?(?P<b>\d{1,2})[./-] ?(?P<c>\d{1,4})\.?"
 _CLOCK = r"(?P<hour>\d{1,2}):(?P<minute>\d{1,2})(?::(?P<second>\d{1,2}(?:[.,]\d+|:\d{3})?))?"
@@ -31,26 +31,26 @@ def _find_zone(name: str) -> tzinfo:
         ) from None
 
 
-def time_cells(table: Table) -> pd.Series:
+def time_cells(sheet: Sheet) -> pd.Series:
     """The text of the time column, after that of the date column where it needs one."""
-    times = table.cells["time"]
-    if "date" not in table.cells:
+    times = sheet.cells["time"]
+    if "date" not in sheet.cells:
         return times
-    return times.where(~times.str.match(r"\d\d?:|$"), table.cells["date"] + " " + times).str.strip()
+    return times.where(~times.str.match(r"\d\d?:|$"), sheet.cells["date"] + " " + times).str.strip()
 
 
-def table_times(
-    table: Table, needed: pd.Series, timezone: str | None, day_first: bool | None
+def sheet_times(
+    sheet: Sheet, needed: pd.Series, timezone: str | None, day_first: bool | None
 ) -> pd.Series:
     """In UTC if the file or `timezone` gives a zone, and otherwise naive.
 
     A row that is not `needed` is left out if it has no time, or one that the clocks skip.
     """
-    cells = time_cells(table)
+    cells = time_cells(sheet)
     cells = cells[needed | (cells != "")]
     times = parse_times(cells, day_first)
     heading = " ".join(
-        texts.get(name, "") for name in ("date", "time") for texts in (table.headings, table.units)
+        texts.get(name, "") for name in ("date", "time") for texts in (sheet.headings, sheet.units)
     )
     if stated := _ZONE_IN_HEADING.search(tidy(heading).replace("−", "-")):
         timezone = (stated[1] or "UTC").replace(" ", "")

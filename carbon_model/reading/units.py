@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from carbon_model.reading.numbers import parse_numbers
-from carbon_model.reading.sheets import Table, line_error, listed, tidy
+from carbon_model.reading.sheets import Sheet, line_error, listed, tidy
 
 _NUMBER_AND_UNIT = r"^([^a-zA-Zµμ]*\d(?:[eE][+-]?\d+)?)\s*((?![eE][+-]?\d)[a-zA-Zµμ].*)$"
 _SCALED = r"\bx? ?10{3,}\b|\b10 ?\^|thousand|million"
@@ -39,7 +39,7 @@ class Quantity(NamedTuple):
 
 
 def read_values(
-    table: Table,
+    sheet: Sheet,
     column: str,
     quantity: Quantity,
     *,
@@ -51,7 +51,7 @@ def read_values(
 
     `given` is the caller's unit. `customary` is the layout's, and holds if none is stated.
     """
-    cells, heading = table.cells[column], table.headings[column]
+    cells, heading = sheet.cells[column], sheet.headings[column]
     if given is not None and (not quantity.units_in(given) or quantity.name_in(given)):
         raise quantity.unknown(given)
     # A heading has its unit in brackets or at its end.
@@ -59,13 +59,13 @@ def read_values(
     if any(map(quantity.is_foreign, re.findall(r"[\[(]([^\[\]()]*)", heading) + ending)):
         raise quantity.unknown(heading)
     numbers, suffixes = _split_units(cells)
-    values = parse_numbers(numbers, table.separator, decimal)
-    beside = pd.DataFrame({"suffix": suffixes, "unit": table.cells.get("unit", "")})
+    values = parse_numbers(numbers, sheet.separator, decimal)
+    beside = pd.DataFrame({"suffix": suffixes, "unit": sheet.cells.get("unit", "")})
     bases = set()
     for (suffix, unit_cell), rows in beside[values.notna()].groupby(["suffix", "unit"], sort=False):
         if suffix and (not quantity.units_in(suffix) or quantity.name_in(suffix)):
             raise line_error(cells, rows.index[0], f"is not a number in {quantity.examples}")
-        texts = [text.strip("[]() -–") for text in (table.units.get(column, ""), unit_cell)]
+        texts = [text.strip("[]() -–") for text in (sheet.units.get(column, ""), unit_cell)]
         for text in filter(None, texts):
             if quantity.is_foreign(text) or not (given or quantity.units_in(text)):
                 raise quantity.unknown(text)
@@ -75,7 +75,7 @@ def read_values(
         units = set().union(*map(quantity.units_in, stated))
         if len(units) > 1:
             raise ValueError(f"one column is given two units, in {listed(stated)}; keep one")
-        unit = units.pop() if units else _customary(table, heading, quantity, customary)
+        unit = units.pop() if units else _customary(sheet, heading, quantity, customary)
         values[rows.index] *= unit.size
         bases.add(unit.base)
     if len(bases) > 1:
@@ -91,14 +91,14 @@ def _split_units(cells: pd.Series) -> tuple[pd.Series, pd.Series]:
     return cells.where(parts[0].isna(), parts[0]), parts[1].fillna("")
 
 
-def _customary(table: Table, heading: str, quantity: Quantity, customary: str | None) -> Unit:
+def _customary(sheet: Sheet, heading: str, quantity: Quantity, customary: str | None) -> Unit:
     units = quantity.units_in(customary or "")
     if not units:
         raise ValueError(
             f"the column {heading!r} states no unit; pass unit= ({quantity.examples}), "
-            f"or name another of {listed(table.header)}"
+            f"or name another of {listed(sheet.header)}"
         )
-    if quantity.units_in(table.notes) - units:
+    if quantity.units_in(sheet.notes) - units:
         raise ValueError(
             f"its title or a note names a unit, and the column {heading!r} has none; pass unit="
         )

@@ -33,7 +33,7 @@ def search_steps(count: float, size: float, signed: bool) -> float:
 
 
 class _BabySteps(NamedTuple):
-    """Replaced whole, so that neither a thread nor an interrupt meets half a table."""
+    """Replaced whole, so that neither a thread nor an interrupt meets half of them."""
 
     logs: dict[int, int]  # by digest, from 0 up
     following: Element  # base^len(logs)
@@ -44,25 +44,25 @@ class _BabySteps(NamedTuple):
 class SmallLog:
     """Baby-step giant-step, outwards from zero.
 
-    The table doubles whenever the giant steps taken have cost as much as doubling would.
+    The baby steps double whenever the giant steps taken have cost as much as doubling would.
     """
 
     def __init__(self, group: Group, base: Element) -> None:
         self._group, self._base = group, base
         self._powers = FixedBase(group, base, WINDOW_BITS, max_megabytes=2)
-        self._table = _BabySteps({}, group.identity, 0, (group.identity, group.identity))
+        self._steps = _BabySteps({}, group.identity, 0, (group.identity, group.identity))
         self._max_steps = MAX_BABY_STEPS
         self._giant_steps = 0
         self._lock = Lock()
 
     def expect(self, count: int, bound: int) -> None:
-        """Size the table for `count` values spread up to `bound`."""
+        """Take enough baby steps for `count` values spread up to `bound`."""
         self._grow(min(bound + 1, math.isqrt(count * bound)))
 
     def find(self, target: Element, bound: int) -> int:
-        """The x with base^x = target. It may pass `bound` by one table; the caller checks."""
-        table = self._table
-        if (log := self._look_up(table, target)) is not None:
+        """The x with base^x = target. It may pass `bound` by one stride; the caller checks."""
+        baby = self._steps
+        if (log := self._look_up(baby, target)) is not None:
             return log
         limit = min(bound, 1 << WINDOW_BITS)
         shifted, distances = [target, target], [0, 0]  # towards the positive, and the negative
@@ -71,17 +71,17 @@ class SmallLog:
                 side = 1 - side
                 if distances[side] > limit:
                     break
-            if self._giant_steps >= len(table.logs):
-                table = self._grow(max(_MIN_BABY_STEPS, 2 * len(table.logs)))
-                # A wider table sees more from where each side stands.
+            if self._giant_steps >= len(baby.logs):
+                baby = self._grow(max(_MIN_BABY_STEPS, 2 * len(baby.logs)))
+                # A wider stride sees more from where each side stands.
                 stale: tuple[int, ...] = (0, 1)
             else:
-                shifted[side] = self._group.mul(shifted[side], table.strides[side])
-                distances[side] += table.width
+                shifted[side] = self._group.mul(shifted[side], baby.strides[side])
+                distances[side] += baby.width
                 self._giant_steps += 1
                 stale = (side,)
             for at in stale:
-                if (log := self._look_up(table, shifted[at])) is not None:
+                if (log := self._look_up(baby, shifted[at])) is not None:
                     return log - distances[at] if at else log + distances[at]
         if bound <= limit:
             raise CapacityError("the ciphertext holds no value within its bound; it is damaged")
@@ -90,11 +90,11 @@ class SmallLog:
             f"±2^{WINDOW_BITS}; use fewer decimals, or Paillier"
         )
 
-    def _look_up(self, table: _BabySteps, element: Element) -> int | None:
+    def _look_up(self, baby: _BabySteps, element: Element) -> int | None:
         group = self._group
-        log = table.logs.get(digest := group.digest(element))
+        log = baby.logs.get(digest := group.digest(element))
         if group.digest_is_signed:
-            return -table.logs[-digest] if log is None and -digest in table.logs else log
+            return -baby.logs[-digest] if log is None and -digest in baby.logs else log
         # A short digest makes a hit only a candidate.
         if log is None or group.canonical(self._powers.pow(log)) != group.canonical(element):
             return None
@@ -103,9 +103,9 @@ class SmallLog:
     def _grow(self, size: int) -> _BabySteps:
         with self._lock:
             group, self._giant_steps = self._group, 0
-            if min(size, self._max_steps) <= len(self._table.logs):
-                return self._table
-            logs, element = dict(self._table.logs), self._table.following
+            if min(size, self._max_steps) <= len(self._steps.logs):
+                return self._steps
+            logs, element = dict(self._steps.logs), self._steps.following
             for log in range(len(logs), min(size, self._max_steps)):
                 if logs.setdefault(group.digest(element), log) != log:  # keep every one findable
                     self._max_steps = log
@@ -113,8 +113,8 @@ class SmallLog:
                 element = group.mul(element, self._base)
             width = 2 * len(logs) - 1 if group.digest_is_signed else len(logs)
             stride = self._powers.pow(width)
-            self._table = _BabySteps(logs, element, width, (group.inv(stride), stride))
-            return self._table
+            self._steps = _BabySteps(logs, element, width, (group.inv(stride), stride))
+            return self._steps
 
 
 class SmoothLog:

@@ -1,4 +1,4 @@
-"""Powers of one base from a Lim-Lee comb table that grows as use repays it."""
+"""Powers of one base from a Lim-Lee comb of precomputed powers that grows as use repays it."""
 
 from functools import cache
 from operator import getitem
@@ -13,7 +13,7 @@ _ENTRY_OVERHEAD_BYTES = 260  # Python's objects around an entry's digits
 
 
 class _Comb(NamedTuple):
-    """An exponent is cut into `blocks`. In each round, `teeth` bits of a block index its table."""
+    """An exponent is cut into `blocks`. In each round, `teeth` bits of a block choose its power."""
 
     teeth: int
     blocks: int
@@ -45,8 +45,8 @@ class FixedBase:
         self._squares = [base]
         self.exponent_bits = exponent_bits
         self._max_entries = max_megabytes * 10**6 // (group.element_bytes + _ENTRY_OVERHEAD_BYTES)
-        # One attribute, replaced whole, so that another thread never sees half a table.
-        self._table: tuple[_Comb, list[list[Any]]] | None = None
+        # One attribute, replaced whole, so that another thread never sees half of it.
+        self._powers: tuple[_Comb, list[list[Any]]] | None = None
         self._uses = 0
         self._next_review = 4
 
@@ -54,7 +54,7 @@ class FixedBase:
         return self._power(exponent, self._rounds(exponent))
 
     def pow_times(self, exponent: int, other: "FixedBase", other_exponent: int) -> Element:
-        """`pow(exponent)` times `other.pow(other_exponent)`, in one pass where both have tables."""
+        """`pow(exponent)` times `other.pow(other_exponent)`, in one pass where possible."""
         group = self._group
         longer, shorter = self._rounds(exponent), other._rounds(other_exponent)
         if not (longer and shorter):
@@ -73,23 +73,23 @@ class FixedBase:
         return self._group.pow(self._squares[0], exponent)
 
     def _rounds(self, exponent: int) -> list[list[Any]]:
-        """The table entries that give this power, or nothing if the table does not reach it."""
+        """The precomputed powers that give this one, or nothing if they do not reach it."""
         self._uses += 1
         if self._uses >= self._next_review:
             self.expect(1)
-        if self._table is None or exponent >> self.exponent_bits:
+        if self._powers is None or exponent >> self.exponent_bits:
             return []
-        (teeth, blocks, rounds), tables = self._table
+        (teeth, blocks, rounds), by_block = self._powers
         # An extra top bit in each round keeps its leading zeros.
         if rounds == 1:
             spread = [mpz(exponent).bit_set(teeth * blocks)]
         else:
             bits = "1" * rounds + format(int(exponent), f"0{teeth * blocks * rounds}b")
             spread = [mpz(int(bits[at::rounds], 2)) for at in range(rounds)]
-        return [list(map(getitem, tables, unpack(digits, teeth))) for digits in spread]
+        return [list(map(getitem, by_block, unpack(digits, teeth))) for digits in spread]
 
     def expect(self, count: int) -> None:
-        """Build a larger table if `count` more powers would repay it."""
+        """Precompute more, if `count` further powers would repay it."""
         if self._uses + count < self._next_review:
             return
         # Expect at least as much again as the past, however small the batches are.
@@ -99,9 +99,9 @@ class FixedBase:
             _combs(self.exponent_bits, self._max_entries),
             key=lambda comb: self._build_cost(comb) + count * self._use_cost(comb),
         )
-        saving = self._use_cost(self._table[0] if self._table else None) - self._use_cost(best)
+        saving = self._use_cost(self._powers[0] if self._powers else None) - self._use_cost(best)
         if count * saving > self._build_cost(best):
-            self._table = best, self._build(best)
+            self._powers = best, self._build(best)
 
     def _use_cost(self, comb: _Comb | None) -> float:
         if comb is None:

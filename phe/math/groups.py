@@ -23,7 +23,7 @@ class Group(ABC):
     backend = "gmpy2"
     digest_is_signed = False  # no two elements share one, and an inverse has its negative
 
-    # What fixed-base tables weigh up, in units of one `mul`.
+    # What precomputing weighs up, in units of one `mul`.
     pow_cost_per_bit = 1.2
     entry_use_cost = 1.0
     entry_build_cost = 1.2
@@ -80,7 +80,7 @@ class Group(ABC):
         return a
 
     def digest(self, a: Element) -> int:
-        """A short key for look-up tables. Equal elements share it."""
+        """A short key for look-ups. Equal elements share it."""
         return hash(a)
 
     def subset_products(self, factors: Sequence[Element]) -> list[Any]:
@@ -91,7 +91,7 @@ class Group(ABC):
         return products
 
     def evaluate(self, rounds: Iterable[Sequence[Any]]) -> Element:
-        """For each round, square the result and multiply it by that round's table entries."""
+        """For each round, square the result and multiply it by that round's precomputed powers."""
         result = self.identity
         for entries in rounds:
             result = reduce(self.mul, entries, self.mul(result, result))

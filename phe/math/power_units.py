@@ -13,7 +13,7 @@ Digits = tuple[mpz, mpz]
 class PowerUnits(Group):
     """An element x is held as divmod(x, n): its products then need only short divisions.
 
-    A table entry is held as (u, t) with x = u * (1 + n)^t and u < n. A product of entries
+    A precomputed power is held as (u, t) with x = u * (1 + n)^t and u < n. A product of entries
     multiplies by the short u's and merely adds the t's.
     """
 

@@ -28,11 +28,11 @@ class _ElGamal(Scheme):
         group, self.h = self.group, h
         require(h != group.identity, "the public key is the identity, which hides nothing")
         self._noise_limits = min(int(group.order), 1 << exponent_bits), int(group.order)
-        tables = {
+        bases = {
             bits: [FixedBase(group, base, bits, max_megabytes=14) for base in (group.generator, h)]
             for bits in (exponent_bits, group.order.bit_length())
         }
-        self._noise_tables = tables[exponent_bits], tables[group.order.bit_length()]
+        self._noise_bases = bases[exponent_bits], bases[group.order.bit_length()]
         self._messages = FixedBase(group, group.generator, WINDOW_BITS, max_megabytes=4)
         self.capacity = int(group.order // 2 if self.searches else group.order)
 
@@ -43,21 +43,21 @@ class _ElGamal(Scheme):
         return self.group.identity, self._messages.pow(message) if self.searches else mpz(message)
 
     def noise(self, parts: int, uniform: bool) -> Cell:
-        (g, h), r = self._noise_tables[uniform], self._draw(uniform)
+        (g, h), r = self._noise_bases[uniform], self._draw(uniform)
         return g.pow(r), h.pow(r)
 
     def encrypt(self, message: int, parts: int) -> Cell:
         if not self.searches:
             return super().encrypt(message, parts)
-        (g, h), r = self._noise_tables[False], self._draw(uniform=False)
+        (g, h), r = self._noise_bases[False], self._draw(uniform=False)
         return g.pow(r), h.pow_times(r, self._messages, message)
 
     def _draw(self, uniform: bool) -> int:
         return 1 + secrets.randbelow(self._noise_limits[uniform] - 1)
 
     def expect(self, count: int, uniform: bool) -> None:
-        for table in self._noise_tables[uniform]:
-            table.expect(count)
+        for base in self._noise_bases[uniform]:
+            base.expect(count)
         if self.searches and not uniform:
             self._messages.expect(count)
 

@@ -48,7 +48,7 @@ class Paillier(FactoringScheme):
         self._h = fields.get("h")
         if self._h is not None:
             h = self._noise_base(self._h)
-            self._noise_tables = (
+            self._noise_bases = (
                 FixedBase(group, h, (self.bits + 1) // 2, max_megabytes=72),
                 FixedBase(group, h, self.bits + MARGIN_BITS, max_megabytes=40),
             )
@@ -59,8 +59,8 @@ class Paillier(FactoringScheme):
     def noise(self, parts: int, uniform: bool) -> Cell:
         if self._h is None:
             return self._any_noise()
-        table = self._noise_tables[uniform]
-        return (table.pow(secrets.randbits(table.exponent_bits)),)
+        base = self._noise_bases[uniform]
+        return (base.pow(secrets.randbits(base.exponent_bits)),)
 
     def _any_noise(self) -> Cell:
         return (self.group.pow(self.group.split(random_unit(self.n)), self._messages.order),)
@@ -71,7 +71,7 @@ class Paillier(FactoringScheme):
 
     def expect(self, count: int, uniform: bool) -> None:
         if self._h is not None:
-            self._noise_tables[uniform].expect(count)
+            self._noise_bases[uniform].expect(count)
 
     def check_secret(self, fields: Fields) -> None:
         super().check_secret(fields)

@@ -11,7 +11,7 @@ from carbon_model.reading.numbers import parse_counts, parse_numbers
 from carbon_model.reading.sheets import (
     FilePath,
     naming,
-    read_table,
+    read_sheet,
     refuse_first,
     report_left_out,
     tidy,
@@ -50,8 +50,8 @@ def read_collector_summary(path: FilePath) -> pd.DataFrame:
         is_run = len(row) >= len(names) and row[0][:1].isdigit() and row[1].isdigit()
         return _SUMMARY_COLUMNS if is_run else None
 
-    table = read_table(path, find_columns, "the collector's summary columns", header_optional=True)
-    cells = table.cells
+    sheet = read_sheet(path, find_columns, "the collector's summary columns", header_optional=True)
+    cells = sheet.cells
     runs = {"algorithm": cells["algorithm"].str.removeprefix("'")}
     parsers: dict[str, Callable[[pd.Series, str], pd.Series]] = {
         "iterations": parse_counts,
@@ -60,7 +60,7 @@ def read_collector_summary(path: FilePath) -> pd.DataFrame:
     }
     with naming(path):
         for name, parse in parsers.items():
-            runs[name] = parse(cells[name], table.separator)
+            runs[name] = parse(cells[name], sheet.separator)
             refuse_first(cells[name], runs[name] < 0, f"is a negative number of {name}")
     # Whole runs only: a sum over runs would count the iterations of one whose joules are missing.
     whole = pd.DataFrame(runs).dropna()

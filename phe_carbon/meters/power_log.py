@@ -9,14 +9,14 @@ from carbon_model.reading.columns import labels_of, mixture, without_brackets
 from carbon_model.reading.files import FilePath
 from carbon_model.reading.numbers import parse_numbers
 from carbon_model.reading.sheets import (
-    Table,
+    Sheet,
     naming,
-    read_table,
+    read_sheet,
     refuse_first,
     report_left_out,
     tidy,
 )
-from carbon_model.reading.times import table_times, time_cells
+from carbon_model.reading.times import sheet_times, time_cells
 from carbon_model.reading.units import read_values
 from phe_carbon.meters.energy_counters import counter_watts
 from phe_carbon.meters.power_layouts import POWER_OR_ENERGY, customary_unit, find_power_columns
@@ -50,26 +50,26 @@ def read_power_log(
     """
     named = {"package_w": package_column, "system_w": system_column, "gpu_w": gpu_column}
     finder = partial(find_power_columns, time_column=time_column, named=named)
-    table = read_table(path, finder, _EXPECTED)
+    sheet = read_sheet(path, finder, _EXPECTED)
     with naming(path):
         readings, bases = {}, {}
-        for sensor in table.cells.filter(like="_w:"):
+        for sensor in sheet.cells.filter(like="_w:"):
             given = unit if named[_result(sensor)] or not any(named.values()) else None
-            readings[sensor], bases[sensor] = _read_sensor(table, sensor, given, decimal)
+            readings[sensor], bases[sensor] = _read_sensor(sheet, sensor, given, decimal)
         values = pd.DataFrame(readings).dropna(axis=1, how="all")
         if values.empty:
             raise ValueError("its power column has no values")
         known = values.notna().any(axis=1)
-        _refuse_mixed_sensors(table, known)
-        times = table_times(table, known, timezone, day_first)
-        if "power.draw" in tidy(" ".join(table.headings.values())):
-            values = _sum_gpus(table, values, times)
+        _refuse_mixed_sensors(sheet, known)
+        times = sheet_times(sheet, known, timezone, day_first)
+        if "power.draw" in tidy(" ".join(sheet.headings.values())):
+            values = _sum_gpus(sheet, values, times)
         empty = values.index[values.isna().all(axis=1)]
         values = values.drop(empty)
-        log = _watts(table, values, bases, _in_order(table, times[values.index], values))
+        log = _watts(sheet, values, bases, _in_order(sheet, times[values.index], values))
         log.attrs = {"rows_without_value": len(empty)}
-        if "joules" in table.cells:
-            counted = parse_numbers(table.cells["joules"], table.separator, decimal)
+        if "joules" in sheet.cells:
+            counted = parse_numbers(sheet.cells["joules"], sheet.separator, decimal)
             log.attrs["counted_joules"] = float(counted.max() - counted.min())
     report_left_out(path, empty, "without a value")
     return log
@@ -80,14 +80,14 @@ def _result(sensor: str) -> str:
 
 
 def _read_sensor(
-    table: Table, sensor: str, unit: str | None, decimal: str | None
+    sheet: Sheet, sensor: str, unit: str | None, decimal: str | None
 ) -> tuple[pd.Series, str]:
-    heading = table.headings[sensor]
+    heading = sheet.headings[sensor]
     if tidy(heading) == "state":  # Home Assistant says what it measures in the entity's name
-        heading = labels_of(table, table.cells[sensor] != "").get("entity id", heading)
-        table = table._replace(headings=table.headings | {sensor: heading})
-    stated = [heading, table.units.get(sensor, ""), *table.cells.get("unit", [])]
-    if re.search(r"(?<![A-Za-z])M(Wh?|J)\b", unit or " ".join([*stated, *table.cells[sensor]])):
+        heading = labels_of(sheet, sheet.cells[sensor] != "").get("entity id", heading)
+        sheet = sheet._replace(headings=sheet.headings | {sensor: heading})
+    stated = [heading, sheet.units.get(sensor, ""), *sheet.cells.get("unit", [])]
+    if re.search(r"(?<![A-Za-z])M(Wh?|J)\b", unit or " ".join([*stated, *sheet.cells[sensor]])):
         raise ValueError(
             "a capital M means mega, which is too large a unit for a computer; "
             "if milli is meant, pass unit='mW', 'mWh' or 'mJ'"
@@ -95,22 +95,22 @@ def _read_sensor(
     name = POWER_OR_ENERGY.name_in(heading)
     customary = customary_unit(name) if tidy(without_brackets(heading)) == name else None
     values, base = read_values(
-        table, sensor, POWER_OR_ENERGY, given=unit, customary=customary, decimal=decimal
+        sheet, sensor, POWER_OR_ENERGY, given=unit, customary=customary, decimal=decimal
     )
     if base == "W" and re.fullmatch(r"(package|cpu)\d* energy", name):
         raise ValueError(f"{heading!r} is an energy in watts; if it counts joules, head it (J)")
     return values, base
 
 
-def _refuse_mixed_sensors(table: Table, known: pd.Series) -> None:
+def _refuse_mixed_sensors(sheet: Sheet, known: pd.Series) -> None:
     """By a column that is known to name sensors, or any whose names or numbers take turns."""
-    stamps = time_cells(table)[known]
-    for name, cells in table.cells.filter(regex="^(label|other):")[known].items():
+    stamps = time_cells(sheet)[known]
+    for name, cells in sheet.cells.filter(regex="^(label|other):")[known].items():
         count, changed = cells.nunique(), cells != cells.shift()
         takes_turns = 1 < count <= len(cells) / 2 and changed.mean() > 0.75
         at_once, is_label = (changed & (stamps == stamps.shift())).any(), name.startswith("label")
         if is_label and (
-            cells.str.contains(_LETTER).any() or tidy(table.headings[name]).endswith("id")
+            cells.str.contains(_LETTER).any() or tidy(sheet.headings[name]).endswith("id")
         ):
             mixed = cells[cells != ""].nunique() > 1
         elif cells.str.match(_LETTER).all():
@@ -119,12 +119,12 @@ def _refuse_mixed_sensors(table: Table, known: pd.Series) -> None:
             cycles = takes_turns and (cells == cells.shift(count))[count:].mean() > 0.9
             mixed = (cycles or (is_label and at_once)) and cells.str.fullmatch(r"\d\d?").all()
         if mixed:
-            raise mixture(table.headings[name], cells.unique())
+            raise mixture(sheet.headings[name], cells.unique())
 
 
-def _sum_gpus(table: Table, values: pd.DataFrame, times: pd.Series) -> pd.DataFrame:
+def _sum_gpus(sheet: Sheet, values: pd.DataFrame, times: pd.Series) -> pd.DataFrame:
     """nvidia-smi writes a row for each GPU in turn. Each round's sum stands on its first line."""
-    labels = table.cells.filter(like="gpu:").loc[times.index].assign(any="")
+    labels = sheet.cells.filter(like="gpu:").loc[times.index].assign(any="")
     gpus = labels.groupby(list(labels), sort=False).ngroup()
     steps = times[gpus == 0].diff().dt.total_seconds().dropna()
     brief = steps.quantile(0.25)
@@ -137,15 +137,15 @@ def _sum_gpus(table: Table, values: pd.DataFrame, times: pd.Series) -> pd.DataFr
     first_lines = gpus.index.to_series().where(gpus == 0).ffill().astype(int)
     rounds, count = values.loc[times.index].groupby(first_lines), gpus.nunique()
     repeated = pd.DataFrame({"round": first_lines, "gpu": gpus}).duplicated()
-    refuse_first(time_cells(table), repeated, "is out of turn; each GPU needs a row in each round")
+    refuse_first(time_cells(sheet), repeated, "is out of turn; each GPU needs a row in each round")
     return rounds.sum(min_count=count)
 
 
-def _in_order(table: Table, times: pd.Series, values: pd.DataFrame) -> pd.Series:
+def _in_order(sheet: Sheet, times: pd.Series, values: pd.DataFrame) -> pd.Series:
     """`times` sorted, if they can be those of one logger."""
     if times.empty:
         raise ValueError("at no time does it have a value for every GPU")
-    cells, steps = time_cells(table), times.diff()
+    cells, steps = time_cells(sheet), times.diff()
     if times.dt.tz is None and (steps >= pd.Timedelta(0)).mean() > 0.9:
         refuse_first(
             cells,
@@ -166,12 +166,12 @@ def _in_order(table: Table, times: pd.Series, values: pd.DataFrame) -> pd.Series
 
 
 def _watts(
-    table: Table, values: pd.DataFrame, bases: dict[str, str], times: pd.Series
+    sheet: Sheet, values: pd.DataFrame, bases: dict[str, str], times: pd.Series
 ) -> pd.DataFrame:
     sensors: dict[str, pd.Series] = {}
     seen: dict[str, pd.Series] = {}
     for sensor, readings in values.items():
-        heading, cells = table.headings[sensor], table.cells[sensor]
+        heading, cells = sheet.headings[sensor], sheet.cells[sensor]
         if readings.equals(seen.get(heading)):
             continue  # the same sensor, listed twice
         seen[heading] = sensors[sensor] = readings

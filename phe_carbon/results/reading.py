@@ -9,7 +9,7 @@ import pandas as pd
 
 from carbon_model.reading.files import MAX_FILE_BYTES
 from carbon_model.reading.numbers import parse_counts, parse_numbers
-from carbon_model.reading.sheets import FilePath, Table, read_table, refuse_first
+from carbon_model.reading.sheets import FilePath, Sheet, read_sheet, refuse_first
 from phe_carbon.results.columns import (
     CASE,
     COLUMNS,
@@ -69,7 +69,7 @@ def _is_own_file(path: Path) -> bool:
         return bool(own_columns(file.readline(2 * len(HEADER))))
 
 
-def _read_whole_rows(path: FilePath) -> Table:
+def _read_whole_rows(path: FilePath) -> Sheet:
     expected = f"the columns of a results file ({', '.join(sorted(_REQUIRED))})"
     if _is_own_file(Path(path)):
         content = Path(path).read_bytes()
@@ -78,30 +78,30 @@ def _read_whole_rows(path: FilePath) -> Table:
                 copy = Path(folder, Path(path).name)
                 copy.write_bytes(whole)
                 try:
-                    return read_table(copy, _find_columns, expected)
+                    return read_sheet(copy, _find_columns, expected)
                 except ValueError as error:
                     raise ValueError(str(error).replace(str(copy), str(path))) from None
-    return read_table(path, _find_columns, expected)
+    return read_sheet(path, _find_columns, expected)
 
 
 def _read_all_rows(path: FilePath) -> pd.DataFrame:
-    table = _read_whole_rows(path)
+    sheet = _read_whole_rows(path)
     columns = {}
     try:
         for name, kind in COLUMNS.items():
-            cells = table.cells.get(
-                name, pd.Series(_OPTIONAL_DEFAULTS.get(name, ""), table.cells.index)
+            cells = sheet.cells.get(
+                name, pd.Series(_OPTIONAL_DEFAULTS.get(name, ""), sheet.cells.index)
             )
             if kind is str:
                 columns[name] = cells.str.removeprefix("'")
                 continue
             parse = parse_counts if kind is int else parse_numbers
-            columns[name] = parse(cells, table.separator)
+            columns[name] = parse(cells, sheet.separator)
             refuse_first(cells, columns[name] < 0, f"is a negative {name}")
         rows = pd.DataFrame(columns)
         rows["status"] = rows["status"].str.lower()
         refuse_first(
-            table.cells["format_version"],
+            sheet.cells["format_version"],
             rows["format_version"] != FORMAT_VERSION,
             "is not a format version that this release reads; upgrade phe-carbon",
         )
@@ -110,7 +110,7 @@ def _read_all_rows(path: FilePath) -> pd.DataFrame:
         refuse_first(rows["status"], untimed, "has no time")
         for name in ("format_version", "security", "size", "repetition"):
             refuse_first(
-                table.cells.get(name, rows[name]), rows[name] % 1 != 0, f"is no whole {name}"
+                sheet.cells.get(name, rows[name]), rows[name] % 1 != 0, f"is no whole {name}"
             )
             rows[name] = rows[name].astype(int)
     except ValueError as error:

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from carbon_model.reading.files import open_text
 from carbon_model.reading.numbers import parse_numbers
-from carbon_model.reading.sheets import read_table
+from carbon_model.reading.sheets import read_sheet
 
 
 def read(path):
@@ -19,7 +19,7 @@ def read(path):
         wanted = ("key", "value")
         return {name: header.index(name) for name in wanted} if set(wanted) <= set(header) else None
 
-    return read_table(path, find_columns, "a key and a value")
+    return read_sheet(path, find_columns, "a key and a value")
 
 
 def values(path):

@@ -49,9 +49,9 @@ def test_fixed_base_tables(bits, expected_uses, any_exponent, rng):
 def test_tables_wait_until_use_repays_them():
     table = FixedBase(Units(PRIME), gmpy2.mpz(3), 1536, max_megabytes=1)
     table.pow(5)
-    assert table._table is None
+    assert table._powers is None
     table.expect(10**7)
-    assert 1000 < table._table[0].entries < 10**6 / 260
+    assert 1000 < table._powers[0].entries < 10**6 / 260
 
 
 def test_tables_grow_under_many_small_batches():
@@ -59,7 +59,7 @@ def test_tables_grow_under_many_small_batches():
     for _ in range(100):
         table.expect(3)
         assert [table.pow(exponent) for exponent in range(3)] == [1, 3, 9]
-    assert table._table[0].entries > 1000
+    assert table._powers[0].entries > 1000
 
 
 @given(st.integers(0, 300), st.integers(0, 70), st.randoms(use_true_random=False))
