@@ -16,6 +16,8 @@ from phe_carbon.advisor.workload import MEASURED_BITS
 # The standard deviation of a real run around the prediction, as a share of it. These are
 # assumptions. The `estimates` study tests the first.
 MODEL_ERROR, COARSE_ERROR = 0.11, 0.3
+# Likewise for a shared machine, whose speed changes by half between its timings and the job.
+DRIFT = 0.18
 # The paper's kind of work that each step is, for its utilisation.
 _KINDS = {
     "making keys": "keygen",
@@ -40,7 +42,7 @@ class Cost(NamedTuple):
         steps = dict.fromkeys(_KINDS, 0.0) | {"making keys": keys * keygen.mean} | work
         seconds = sum(steps.values())
         variance = keygen.std**2 * (keys + keys**2 / keygen.n)
-        variance += seconds**2 * (error**2 + timed.spread**2)
+        variance += seconds**2 * (error**2 + DRIFT**2 + timed.spread**2)
         busy = sum(part * UTILIZATION[_KINDS[name]] for name, part in steps.items())
         return cls(seconds, math.sqrt(variance), busy / seconds if seconds else 1.0, steps)
 

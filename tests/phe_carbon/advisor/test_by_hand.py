@@ -230,15 +230,17 @@ def test_lattice_sums():
 
 def test_the_doubt_in_a_cost():
     # Each key varies by sqrt(8), and so does each of the two that gave the mean.
-    assert cost("paillier", 4).std_seconds == approx(math.sqrt(8 * (4 + 16 / 2) + 4.4**2))
-    assert cost("paillier", 0, 300).std_seconds == approx(0.11 * 1200)
-    assert cost("paillier", 0, 300).interval_95 == approx((962, 1479), rel=0.01)
-    assert cost("bfv", 1, batched=True).std_seconds == approx(math.sqrt(25**2 * 2 + 5.5**2))
+    assert cost("paillier", 4).std_seconds == approx(math.sqrt(8 * (4 + 16 / 2) + 4.4**2 + 7.2**2))
+    assert cost("paillier", 0, 300).std_seconds == approx(math.hypot(0.11, 0.18) * 1200)
+    assert cost("paillier", 0, 300).interval_95 == approx((780, 1768), rel=0.02)
+    assert cost("bfv", 1, batched=True).std_seconds == approx(math.sqrt(25**2 * 2 + 5.5**2 + 9**2))
     noisy = {
         step: [0.9 * s, s, 1.1 * s] for step, s in (PHE | PACKING).items() if step[0][0] != "k"
     }
     advisor = Advisor(rows_of("paillier", PHE | noisy))
-    assert cost("paillier", 0, 300, advisor=advisor).std_seconds == approx(120 * math.sqrt(2.21))
+    assert cost("paillier", 0, 300, advisor=advisor).std_seconds == approx(
+        120 * math.sqrt(1 + 1.21 + 3.24)
+    )
 
 
 def test_utilization_is_weighted_by_time():

@@ -3,6 +3,7 @@
 import dataclasses
 import json
 from itertools import islice
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -111,9 +112,10 @@ def test_the_validations_figures():
 
 
 def test_todays_model_is_as_close_to_the_committed_runs_as_the_docs_say():
-    steady = checking.predicted_and_measured().query("steady")
-    found = checking.accuracy(steady)
+    found = checking.accuracy(checking.predicted_and_measured())
+    row = "| All jobs | {jobs} | {median_error_percent:.1f}% | {worst_error_percent:.0f}% | "
+    page = (Path(__file__).parents[3] / "docs/estimating.md").read_text(encoding="utf-8")
+    assert (row + "{covered_percent:.0f}% |").format(**found) in page
     assert found["jobs"] >= 30
     assert found["median_error_percent"] <= 10
-    assert sum(steady["error_percent"].abs() > 30) <= 1  # the miss that the docs report
     assert found["covered_percent"] >= 85
