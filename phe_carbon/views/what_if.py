@@ -48,7 +48,7 @@ def what_if_panel(
             p.label * (p.kind == "country"),
         ),
     )
-    presets = {OWN_FIGURES: OWN_FIGURES} | {each.label: each for each in places}
+    presets = {OWN_FIGURES: OWN_FIGURES} | {each.label: each for each in [*places, place]}
     controls = {
         "place": menu("Preset", presets, place if place.site == scenario.site else OWN_FIGURES),
         "model": menu(

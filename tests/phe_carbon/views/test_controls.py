@@ -125,3 +125,11 @@ def test_a_parameter_takes_what_the_screen_shows(count, milliwatts):
 def test_a_model_is_read_by_its_label():
     assert read_parameter("model", "SCI (ISO/IEC 21031)") == "sci"
     assert read_parameter("model", "The paper's") == "paper"
+
+
+def test_a_plain_intensity_is_a_preset_too():
+    place, job = cm.find_place("250"), Workload(1, 1000, 1000, 1)
+    scenario = cm.Scenario(place.site, cpu=committed_advisor().cpu)
+    panel = what_if_panel(committed_advisor(), job, place, scenario, 128, cm.POWER_SCOPES_W)
+    assert panel.controls["place"].text() == "250 g/kWh"
+    assert grams(panel) == pytest.approx(advise(job, "250")["grams"].iloc[0])
