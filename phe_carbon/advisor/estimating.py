@@ -148,7 +148,9 @@ def _notes(job: Workload, chosen: Priced, safe: list[Priced]) -> list[str]:
 
 
 def _describe(place: cm.Place, site: cm.Site) -> dict[str, Any]:
-    facts = {name: getattr(place, name) for name in ("code", "name", "basis", "source", "year")}
+    facts = {
+        name: getattr(place, name) for name in ("code", "name", "label", "basis", "source", "year")
+    }
     return facts | dataclasses.asdict(site)
 
 

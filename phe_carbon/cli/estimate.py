@@ -142,12 +142,13 @@ def _described(answer: dict[str, Any]) -> str:
 
     place = answer["place"]
     sizes = {"ciphertexts": "ciphertext_bytes", "keys": "key_bytes", "sent in all": "network_bytes"}
+    grid = f"{place['grid_g_per_kwh']:g} g/kWh"
     facts = {
         "Scheme": f"{display_name(answer['scheme'])}, {answer['security']}-bit security",
         "Priced as": "many values in each ciphertext"
         if answer["packed"]
         else "one ciphertext for each value",
-        "Place": f"{place['name']}: {place['grid_g_per_kwh']:g} g/kWh, PUE {place['pue']:g}",
+        "Place": ", ".join(dict.fromkeys([place["label"], grid, f"PUE {place['pue']:g}"])),
         "Grid source": f"{place['source']}; {place['basis']}; {place['year'] or 'year not stated'}",
         "Model": f"{answer['model_description']}; {answer['kind']}",
         "Timed on": answer["machine"],
