@@ -43,6 +43,8 @@ def curves_against_rsa():
     (claim,) = (each for each in main_paper_claims() if "Table 19's inputs" in each.text)
     yield f"Elliptic curves cost {claim.recomputed:.1f}% of RSA"
     percent = curve_percent_of_rsa(published_series(), 1).item()
+    measured = curve_percent_of_rsa(three_series(committed_run("phe")), 1)
+    yield f"`phe` gives {measured['phe-carbon (measured)']:.1f}%"
     yield f"own {PLAINTEXT_BITS}-bit timings it is {percent:.0f}%"
 
 
