@@ -296,7 +296,7 @@ def test_single_values_give_a_coarser_answer():
     assert coarse("ec-elgamal", 1, 3, 2, 1, value_bits=17)["decrypting"] == approx(4 + 2)
     assert steps("bfv", 1, 4_096_000, 0, 1, batched=True, advisor=COARSE) == [50, 4000, 0, 40, 0, 0]
     assert coarse("bfv", 1, 2, 0, 1, batched=True)["combining"] == approx(1 + 39 / math.log2(1000))
-    assert cost("benaloh", 0, 1, advisor=COARSE).std_seconds == approx(0.3 * 8)
+    assert cost("benaloh", 0, 1, advisor=COARSE).std_seconds == approx(math.hypot(0.3, 0.18) * 8)
 
 
 def test_the_steps_own_timings_come_before_coarse_ones():
