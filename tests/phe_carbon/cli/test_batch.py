@@ -148,7 +148,10 @@ def test_a_profile_is_used_or_said_not_to_be(name, given, measures):
 
 def test_results_go_to_the_notebooks_about_them():
     runs = plan_runs([], [[("results", DATA / "runs/lattice.csv")]])
-    assert [run.notebook.path.stem for run in runs if run.parameters] == ["14-lattice"]
+    assert [run.notebook.path.stem for run in runs if run.parameters] == [
+        "10-what-if",
+        "14-lattice",
+    ]
 
 
 def test_a_parameter_given_twice_is_refused():

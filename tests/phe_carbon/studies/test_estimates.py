@@ -76,7 +76,8 @@ def test_a_check_never_compares_two_machines(command, tmp_path):
     other = tmp_path / "other.csv"
     other.write_text((DATA / "runs/phe.csv").read_text().replace("Intel(R)", "Abacus"))
     job = ["--scheme", "elgamal", "--security", 80, "--encryptions", 20, "--decryptions", 20]
-    answer = json.loads(command("estimate", *job, "--results", other, "--check", "--json")[1])
+    printed = command("estimate", *job, "--results", other, "--check", "--json")[1]
+    answer, _ = json.JSONDecoder().raw_decode(printed)  # the error stream's progress bar follows
     check = answer["check"]
     assert "Abacus" in answer["machine"]
     assert (check["machine"], check["timed_on_the_spot"]) == (this_machine(), True)
