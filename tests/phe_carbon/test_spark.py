@@ -1,9 +1,11 @@
 """On a local cluster with real executor processes."""
 
 import shutil
+from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
 
+import psutil
 import pytest
 
 import phe
@@ -12,6 +14,17 @@ from phe_carbon.spark import encrypt_column, start_spark, sum_by_group
 from phe_carbon.studies.catalogue import study_cases
 
 
+@pytest.fixture
+def without_leftovers():
+    """Spark's JVM outlives its session, and later tests would count its CPU time."""
+    before = set(psutil.Process().children(recursive=True))
+    yield
+    for process in set(psutil.Process().children(recursive=True)) - before:
+        with suppress(psutil.Error):
+            process.kill()
+
+
+@pytest.mark.usefixtures("without_leftovers")
 def test_spark(need, key_for, tmp_path):
     need("pyspark")
     need("java", shutil.which("java") or "")

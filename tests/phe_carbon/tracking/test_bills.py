@@ -68,11 +68,14 @@ def test_a_payroll_is_counted_in_values_and_its_lines_add_up():
 
 
 def test_sleep_is_wall_time_and_a_child_is_cpu_time():
-    with track() as asleep:
-        time.sleep(0.2)
+    script = "with track() as bill: time.sleep(0.4)\nprint(bill.cpu_seconds / bill.seconds)"
+    # In a process of its own: other tests leave threads and children here, which a bill counts.
+    busy_share = subprocess.check_output(
+        [sys.executable, "-c", f"import time\nfrom phe_carbon import track\n{script}"]
+    )
     with track() as parent:
         subprocess.run([sys.executable, "-c", BURN], check=True)
-    assert asleep.cpu_seconds < asleep.seconds / 2
+    assert float(busy_share) < 0.5
     assert parent.cpu_seconds >= 0.2
 
 
