@@ -1,4 +1,4 @@
-"""The watts of one busy vCPU, from the name of the processor that was timed."""
+"""Which coefficients suit the processor that was timed, by its name."""
 
 import re
 from functools import cache
@@ -16,9 +16,3 @@ def microarchitecture_of(cpu: str) -> tuple[str, bool]:
         if re.search(row["cpu_name_pattern"], cpu, re.IGNORECASE):
             return name, True
     return _NEWEST_AMD if re.search("AMD|EPYC", cpu) else DEFAULT_MICROARCHITECTURE, False
-
-
-@cache
-def busy_vcpu_watts(cpu: str) -> float:
-    name, _ = microarchitecture_of(cpu)
-    return float(reference_table("microarchitectures")[name]["full_w_per_vcpu"])

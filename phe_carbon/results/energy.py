@@ -2,14 +2,15 @@
 
 from typing import Any
 
-from carbon_model.processors import busy_vcpu_watts
+from carbon_model.cloud import vcpu_watts
+from carbon_model.processors import microarchitecture_of
 
 Watts = dict[str, float]  # by column: package_w, system_w, dram_w, gpu_w
 
 
 def modelled_energy(cpu_seconds: float, cpu: str, coarse_clock: bool = False) -> dict[str, Any]:
     return {
-        "joules": cpu_seconds * busy_vcpu_watts(cpu),
+        "joules": cpu_seconds * vcpu_watts(microarchitecture_of(cpu)[0]),
         "energy_source": "modelled: coarse clock" if coarse_clock else "modelled",
     }
 
