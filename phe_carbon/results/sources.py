@@ -51,8 +51,8 @@ def machines(rows: pd.DataFrame) -> list[str]:
     return [", ".join(filter(None, facts)) for facts in _facts(timed).itertuples(index=False)]
 
 
-def this_machine() -> str:
-    return machines(pd.DataFrame([describe_machine() | {"status": "ok"}]))[0]
+def this_machine(environment: str | None = None) -> str:
+    return machines(pd.DataFrame([describe_machine(environment) | {"status": "ok"}]))[0]
 
 
 def one_machine(rows: pd.DataFrame) -> pd.DataFrame:

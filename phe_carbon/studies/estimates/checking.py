@@ -14,9 +14,8 @@ from phe_carbon.advisor.timings import STUDY as COSTS
 from phe_carbon.advisor.timings import timings_of
 from phe_carbon.advisor.workload import Workload
 from phe_carbon.bench.cases import Case
-from phe_carbon.results.machine import describe_machine
 from phe_carbon.results.reading import metric
-from phe_carbon.results.sources import committed_run, machines, one_machine
+from phe_carbon.results.sources import committed_run, one_machine, this_machine
 from phe_carbon.studies.common.building import OURS, fixture
 from phe_carbon.studies.costs.cases import cases_at
 from phe_carbon.studies.estimates.program import PACE_KEY
@@ -79,18 +78,13 @@ def _beside(priced: Priced, measured_seconds: float) -> dict[str, Any]:
     }
 
 
-def _timed_here(advisor: Advisor) -> bool:
-    here = pd.DataFrame([describe_machine(advisor.environment) | {"status": "ok"}])
-    return machines(here) == [advisor.machine]
-
-
 def check(
     choice: str, job: Workload, security: int, results: pd.DataFrame | None = None
 ) -> dict[str, Any]:
     """Unless `results` were timed on this machine, the scheme's steps are timed here first."""
     whole, advisor = Layout.of(job).whole(), advisor_for(results)
     # The committed run is never this machine's, even if the two are described alike.
-    on_the_spot = results is None or not _timed_here(advisor)
+    on_the_spot = results is None or this_machine(advisor.environment) != advisor.machine
     with tempfile.TemporaryDirectory() as folder:
 
         def measure(cases: list[Case], **plan: Any) -> pd.DataFrame:
