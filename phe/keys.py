@@ -75,13 +75,12 @@ def checked_keys(name: str, public: Fields, private: Fields | None) -> "PublicKe
 
 
 def _warn_if_insecure(key: "_Key") -> None:
-    if key.insecure:
-        reasons = [f"it gives {key.security} bits of security"] * (
-            key.security < LOWEST_SAFE_SECURITY
-        )
-        reasons += [
-            "it is deterministic, so anyone can test a guess of a value"
-        ] * key.deterministic
+    reasons = []
+    if key.security < LOWEST_SAFE_SECURITY:
+        reasons.append(f"it gives {key.security} bits of security")
+    if key.deterministic:
+        reasons.append("it is deterministic, so anyone can test a guess of a value")
+    if reasons:
         message = f"this {key.scheme} key is insecure: {', and '.join(reasons)}"
         warnings.warn(message, InsecureKeyWarning, stacklevel=4)
 
