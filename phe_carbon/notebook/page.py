@@ -3,14 +3,13 @@
 import html
 import logging
 import shutil
-import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import product
 from logging.handlers import BufferingHandler
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -21,14 +20,18 @@ from phe_carbon.meters.calibration import calibrated_watts, measured_power_scope
 from phe_carbon.notebook.loading import load_rows
 from phe_carbon.results.machine import cpu_name, in_colab
 from phe_carbon.results.reading import read_results
-from phe_carbon.results.sources import machines, one_machine
+from phe_carbon.results.sources import machines, one_machine, provenance
+from phe_carbon.views.captions import captioned_table, small_print, titled
 from phe_carbon.views.controls import Control, main_sliders
-from phe_carbon.views.export import check_figure_format, save_figure
+from phe_carbon.views.executed import PLOTLY_MIME
+from phe_carbon.views.export import check_figure_format, figure_file
 from phe_carbon.views.file_names import without_folders
 from phe_carbon.views.own_files import OwnFiles
 from phe_carbon.views.panel import Answer, Panel, figure_bundle
 from phe_carbon.views.parameters import GRID_OPTIONS, READERS, read_parameter, refuse_idle, watts_of
-from phe_carbon.views.tables import to_csv, to_html, to_latex
+from phe_carbon.views.tables import in_words, to_csv, to_html, to_latex
+
+Source: TypeAlias = str | pd.DataFrame | Sequence[str | pd.DataFrame] | None
 
 
 def _plain(findings: dict[str, Any]) -> dict[str, Any]:
@@ -56,6 +59,7 @@ class Page:
         self._figure_format = check_figure_format(self.settings.get("figure_format", "html"))
         self._panel: Panel | None = None
         self._model_used: str | None = None
+        self._loaded: list[pd.DataFrame] = []
         self._calibration: pd.DataFrame | None = None
         self.power_scopes = dict(cm.POWER_SCOPES_W)
         if calibration := self.settings.get("calibration"):
@@ -128,10 +132,8 @@ class Page:
         Ask for studies together if their times will be compared.
         """
         rows, origin, warnings = load_rows(studies, self.settings, self._given_rows, **options)
-        small_print = (
-            f'<p style="color:#6b6b6b;font-size:13px">{"<br>".join(map(html.escape, origin))}</p>'
-        )
-        bundle = {"text/html": small_print, "text/plain": "\n".join(origin)}
+        self._loaded.append(rows)
+        bundle = {"text/html": small_print(*origin), "text/plain": "\n".join(origin)}
         self._show(bundle, {"machine": "; ".join(machines(rows))})
         for warning in warnings:
             print(warning)
@@ -159,26 +161,68 @@ class Page:
         """A computed conclusion. `findings` go into the batch summary."""
         self._show({"text/markdown": markdown, "text/plain": markdown}, findings)
 
-    def table(self, table: pd.DataFrame, name: str, *, show: bool = True) -> None:
+    def table(
+        self,
+        table: pd.DataFrame,
+        name: str,
+        caption: str = "",
+        *,
+        headings: Mapping[Any, str] = {},
+        shown: pd.DataFrame | None = None,
+        digits: int = 3,
+        source: Source = None,
+        show: bool = True,
+    ) -> None:
+        """Shows a table, and exports it as `name`.csv and `name`.tex.
+
+        The CSV holds `table` unrounded. The page and LaTeX hold `shown`, if it is given, under
+        `headings`. `source` is text, rows of results, or a list of both; by default, the runs that
+        the page has loaded.
+        """
+        worded = in_words(table if shown is None else shown, headings)
+        credit = self._source(source)
         if show:
-            display({"text/html": to_html(table), "text/plain": f"[table: {name}]"}, raw=True)
+            text = captioned_table(to_html(worded, digits=digits), caption, credit)
+            bundle = {"text/html": text, "text/plain": f"[table: {name}]"}
+            display(bundle, raw=True, metadata={"table": name})
         if self._exports:
             self._exports.write(f"{name}.csv", to_csv(table))
-            self._exports.write(f"{name}.tex", to_latex(table))
+            caption = caption or name.replace("-", " ").capitalize()
+            self._exports.write(f"{name}.tex", to_latex(worded, caption, credit, name, digits))
 
-    def figure(self, figure: go.Figure, name: str) -> None:
-        if in_colab():
-            figure.show()
-        else:  # plotly's default would add its 5 MB of script to the notebook
-            display(figure_bundle(figure), raw=True)
+    def figure(
+        self,
+        figure: go.Figure,
+        name: str,
+        caption: str = "",
+        *,
+        alt: str = "",
+        source: Source = None,
+        show: bool = True,
+    ) -> None:
+        """Shows and exports a figure. `alt` describes it to a reader who cannot see it."""
+        credit, drawn = self._source(source), figure_bundle(figure)[PLOTLY_MIME]
+        about = {"name": name, "caption": caption, "source": credit, "alt": alt}
+        if show and in_colab():
+            go.Figure(titled(drawn)).show()
+        elif show:  # plotly's default would add its 5 MB of script to the notebook
+            display({PLOTLY_MIME: titled(drawn)}, raw=True, metadata={"figure": about})
+        if show and (caption or credit):
+            bundle = {"text/html": small_print(caption, credit), "text/plain": caption or credit}
+            display(bundle, raw=True, metadata={"under_figure": name})
         if self._exports:
-            # Inside a report, plotly.js lies two folders up.
-            in_report = (self._exports.folder.parent.parent / "plotly.min.js").exists()
-            with tempfile.TemporaryDirectory() as folder:
-                draft = Path(folder, f"{name}.{self._figure_format}")
-                save_figure(figure, draft, "../../plotly.min.js" if in_report else "directory")
-                for path in Path(folder).iterdir():
-                    self._exports.write(path.name, path.read_bytes())
+            content = figure_file(titled(drawn, credit), self._figure_format)
+            self._exports.write(f"{name}.{self._figure_format}", content)
+
+    def _source(self, source: Source) -> str:
+        if source is None:
+            runs = " ".join(dict.fromkeys(map(self._source, self._loaded)))
+            return runs and f"This page's own timings: {runs}"
+        if isinstance(source, pd.DataFrame):
+            return " ".join(f"{line.rstrip('.')}." for line in provenance(source))
+        if isinstance(source, str):
+            return source and f"{source.rstrip('.')}."
+        return " ".join(map(self._source, source))
 
     def sliders(
         self, title: str, start: cm.Scenario, compute: Callable[..., Answer], **controls: Control

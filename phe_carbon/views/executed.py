@@ -68,7 +68,7 @@ def static_bundles(output: dict[str, Any]) -> list[dict[str, Any]]:
     """An output's content by MIME type. A panel of sliders gives its first answer."""
     if output["output_type"] == "stream":
         return [{"text/plain": output["text"]}] if output["name"] == "stdout" else []
-    return output.get("metadata", {}).get("snapshot") or [output.get("data", {})]
+    return output.get("metadata", {}).get("snapshot", [output.get("data", {})])
 
 
 def _spelt(value: Any) -> str:

@@ -26,7 +26,7 @@ def _credited(title: str, places: pd.DataFrame) -> str:
     years = ", ".join(f"{year:.0f} ({n})" for year, n in counts.items())
     when = f"Places by year: {years}" if len(counts) > 1 else f"Year: {counts.index[0]:.0f}"
     credit = f"Basis: {bases[0]}. Grid figures: {sources}. {when}."
-    return f"{chart_text(title)}<br><sup>{chart_text(credit)}</sup>"
+    return f"{chart_text(title)}<br><sub>{chart_text(credit)}</sub>"
 
 
 def place_ranking(places: pd.DataFrame, column: str, axis: str, title: str) -> go.Figure:
