@@ -225,7 +225,13 @@ class Page:
         return " ".join(map(self._source, source))
 
     def sliders(
-        self, title: str, start: cm.Scenario, compute: Callable[..., Answer], **controls: Control
+        self,
+        title: str,
+        start: cm.Scenario,
+        compute: Callable[..., Answer],
+        *,
+        notebook: str = "NOTEBOOK.ipynb",
+        **controls: Control,
     ) -> None:
         """The three main sliders around `compute`, which takes their scenario and `controls`."""
 
