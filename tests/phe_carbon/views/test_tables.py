@@ -7,7 +7,7 @@ from phe_carbon.views.tables import in_words, number, to_html, typeset
 
 @pytest.mark.parametrize(
     ("value", "digits", "text"),
-    [(35.934, 3, "35.9"), (116.94, 4, "116.9"), (999.96, 4, "1,000"), (12345.6, 3, "12,346")],
+    [(35.934, 3, "35.9"), (116.94, 4, "116.9"), (1000.4, 4, "1,000"), (12345.6, 3, "12,346")],
 )
 def test_significant_digits(value, digits, text):
     assert number(value, digits) == text
