@@ -47,19 +47,26 @@ def generate_key(
     `s` is Damgård-Jurik's exponent: its plaintext space is n^s, and the default is 2.
     """
     name = scheme_name(scheme)
+    request = key_request(name, security, bits, curve, s)
+    public_fields, private_fields = SCHEMES[name].generate(request)
+    key = PrivateKey(PublicKey(name, public_fields), private_fields, trusted=True)
+    _warn_if_insecure(key)
+    return key
+
+
+def key_request(
+    name: str, security: int | None, bits: int | None, curve: str | Curve | None, s: int | None
+) -> Request:
+    """The arguments for a new key, checked."""
     for option, value in (("curve", curve), ("s", s)):
         require(value is None or option in SCHEMES[name].options, f"{name} takes no {option}=")
     require(security in (None, *MODULUS_BITS), f"security must be one of {list(MODULUS_BITS)}")
-    request = Request(
+    return Request(
         security,
         None if bits is None else whole_number(bits, "bits", 1, MAX_MODULUS_BITS),
         curve,
         None if s is None else whole_number(s, "s", 1, MAX_S),
     )
-    public_fields, private_fields = SCHEMES[name].generate(request)
-    key = PrivateKey(PublicKey(name, public_fields), private_fields, trusted=True)
-    _warn_if_insecure(key)
-    return key
 
 
 def checked_keys(name: str, public: Fields, private: Fields | None) -> "PublicKey | PrivateKey":

@@ -18,7 +18,7 @@ from phe.math.primes import Remainders, blum_primes, centred, random_unit
 from phe.math.strength import MARGIN_BITS, MODULUS_BITS, secret_prime_capacity
 from phe.schemes.base import Cell, FactoringScheme, Fields, Request, Trapdoor, require_match
 
-_DEFAULT_S, MAX_S = 2, 8
+DEFAULT_S, MAX_S = 2, 8
 
 
 class Paillier(FactoringScheme):
@@ -92,13 +92,13 @@ class DamgardJurik(Paillier):
 
     @classmethod
     def generate(cls, request: Request) -> tuple[Fields, Fields]:
-        s = request.s or _DEFAULT_S
+        s = request.s or DEFAULT_S
         public, private = _generate(request.modulus_bits, s)
         return public | {"s": mpz(s)}, private
 
     @classmethod
     def result_bits(cls, security: int) -> int:
-        return _DEFAULT_S * (MODULUS_BITS[security] - 1) - 1
+        return DEFAULT_S * (MODULUS_BITS[security] - 1) - 1
 
 
 def _generate(bits: int, s: int) -> tuple[Fields, Fields]:
