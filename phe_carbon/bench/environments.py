@@ -63,6 +63,7 @@ ENVIRONMENTS = {
     "heu": Environment("3.11", pip=("sf-heu==0.5.2b0",)),
     "pypaillier": Environment(pip=("pypaillier==0.8.0",)),
     "codecarbon": Environment(pip=("codecarbon==3.3.3",)),
+    "electionguard": Environment("3.10", pip=("electionguard==1.4.0",)),
 }
 _BIN = "Scripts" if sys.platform == "win32" else "bin"
 
