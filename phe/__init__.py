@@ -21,25 +21,43 @@ from phe.files import load, save
 from phe.keys import PrivateKey, PublicKey, generate_key
 from phe.math.curves import Curve
 from phe.observing import import_observer_from_environment as _import_observer
+from phe.protocols.ballots import Ballot, Rule, Tally
+from phe.protocols.ceremony import Deal, Offer, Trustee, joint_key
+from phe.protocols.dealer import generate_shared_key
+from phe.protocols.sharing import KeyShare, PartialDecryption, SharedKey, recheck
+from phe.protocols.sigma import ProofError
 from phe.schemes import SCHEMES, scheme_name
 from phe.serialize import dumps, loads
 
 __all__ = [
     "SCHEMES",
+    "Ballot",
     "CapacityError",
     "Ciphertext",
     "Curve",
+    "Deal",
     "EncryptedArray",
     "Error",
     "InsecureKeyWarning",
     "KeyMismatchError",
+    "KeyShare",
+    "Offer",
+    "PartialDecryption",
     "PrivateKey",
+    "ProofError",
     "PublicKey",
+    "Rule",
+    "SharedKey",
+    "Tally",
+    "Trustee",
     "UnsupportedOperationError",
     "dumps",
     "generate_key",
+    "generate_shared_key",
+    "joint_key",
     "load",
     "loads",
+    "recheck",
     "save",
     "scheme_name",
 ]
