@@ -60,10 +60,13 @@ class Plan:
     timeout_seconds: float  # one repetition is stopped after this
     window_seconds: float  # fast operations are looped to fill this
     order: str = "sequential"
+    processes: int = 1  # passes over the cases, each with fresh workers and a share of the work
 
     def __post_init__(self) -> None:
         if not 1 <= self.repetitions <= 10_000:
             raise ValueError("repetitions must be between 1 and 10,000")
+        if not 1 <= self.processes <= 10_000:
+            raise ValueError("processes must be between 1 and 10,000")
         if not all(0 < limit <= 1e6 for limit in (self.budget_seconds, self.timeout_seconds)):
             raise ValueError("budget and timeout must be above 0 and at most 1,000,000 seconds")
         if not 0 < self.window_seconds <= 86_400:
@@ -74,5 +77,11 @@ class Plan:
 
 PROFILES = {
     "quick": Plan(repetitions=5, budget_seconds=1.5, timeout_seconds=10, window_seconds=0.02),
-    "full": Plan(repetitions=30, budget_seconds=14_400, timeout_seconds=1800, window_seconds=0.02),
+    "full": Plan(
+        repetitions=30,
+        budget_seconds=14_400,
+        timeout_seconds=1800,
+        window_seconds=0.02,
+        processes=3,
+    ),
 }

@@ -2,6 +2,7 @@
 
 import json
 import os
+import secrets
 import subprocess
 import sys
 import tempfile
@@ -24,7 +25,14 @@ _BOOTSTRAP = (
 _QUIET = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "TQDM_DISABLE": "1"}
 
 
+def _process_name() -> str:
+    """Unique across files, unlike a process id. The letter keeps a spreadsheet from parsing it."""
+    return f"p{secrets.token_hex(4)}"
+
+
 class LocalHost:
+    name = _process_name()  # all of them are this one process
+
     def __init__(self) -> None:
         self._worker = Worker()
 
@@ -39,6 +47,7 @@ class ProcessHost:
     """The worker leads its own process group and works in a scratch folder. Both go at `close`."""
 
     def __init__(self, fixture: Fixture) -> None:
+        self.name = _process_name()
         self._scratch = tempfile.TemporaryDirectory(
             prefix="phe-carbon-", ignore_cleanup_errors=True
         )

@@ -5,7 +5,7 @@ import math
 import platform
 import random
 import time
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack
 from datetime import UTC, datetime
@@ -17,6 +17,7 @@ from phe_carbon.bench.cases import Case, Fixture, Plan
 from phe_carbon.bench.comparable import refuse_changes
 from phe_carbon.bench.cpu_tick import TICKS_IN_A_WINDOW, coarse_estimate
 from phe_carbon.bench.hosts import LocalHost, ProcessHost
+from phe_carbon.bench.libraries import libraries_used, with_versions
 from phe_carbon.bench.worker import Message
 from phe_carbon.meters.interface import Meter, metering_columns
 from phe_carbon.results.energy import measured_energy, modelled_energy
@@ -35,19 +36,12 @@ class _StoppedError(Exception):
 
 
 def schedule(cases: Sequence[Case], plan: Plan, done: Collection[Step] = ()) -> list[Step]:
-    steps = [
+    return [
         (at, repetition)
         for at, case in enumerate(cases)
         for repetition in range(1, min(plan.repetitions, case.repetitions or plan.repetitions) + 1)
         if (at, repetition) not in done
     ]
-    if plan.order == "shuffled":
-        # Cases take turns at random, and each still counts its repetitions upwards.
-        turns = [at for at, _ in steps]
-        random.Random(0).shuffle(turns)
-        queues = {at: iter(list(own)) for at, own in groupby(steps, key=lambda step: step[0])}
-        steps = [next(queues[at]) for at in turns]
-    return steps
 
 
 def _loops_to_fill(window_seconds: float, row: Row) -> int:
@@ -81,22 +75,44 @@ class Runner:
 
     def rows(self, steps: Sequence[Step]) -> Iterator[Row | None]:
         """One item for each step: its row, or None if its case has already ended."""
-        pending = Counter(self._cases[at].fixture for at, _ in steps)
-        ended: set[int] = set()
+        left = {at: deque(r for _, r in own) for at, own in groupby(steps, lambda step: step[0])}
+        chance, passes = random.Random(0), self._plan.processes
         try:
-            for at, repetition in steps:
-                case, row = self._cases[at], None
-                if at not in ended:
-                    row = self._row(at) | case.label | {"repetition": repetition}
-                    if row["status"] != "ok":
-                        ended.add(at)
-                pending[case.fixture] -= 1
-                if not pending[case.fixture]:
-                    self._close(case.fixture)
-                yield row
+            for done in range(passes):
+                turns = [
+                    at for at in left for _ in range(math.ceil(len(left[at]) / (passes - done)))
+                ]
+                if self._plan.order == "shuffled":
+                    chance.shuffle(turns)
+                yield from self._pass(turns, left, budget_share=(done + 1) / passes)
         finally:
             for fixture in list(self._hosts):
                 self._close(fixture)
+
+    def _pass(
+        self, turns: list[int], left: dict[int, deque[int]], budget_share: float
+    ) -> Iterator[Row | None]:
+        """At each turn a case takes its next repetition from `left`. Every worker ends here."""
+        pending = Counter(self._cases[at].fixture for at in turns)
+        self._loops.clear()  # finding them again also warms a fresh worker up
+        for at in turns:
+            case = self._cases[at]
+            items: list[Row | None] = []
+            # A slow case keeps some of its budget for the later passes.
+            waits = budget_share < 1 and self._spent_share(at) >= budget_share
+            if left[at] and not waits:
+                items = [row := self._row(at) | case.label | {"repetition": left[at].popleft()}]
+                if row["status"] != "ok":
+                    items += [None] * len(left[at])
+                    left[at].clear()
+            pending[case.fixture] -= 1
+            if not pending[case.fixture]:
+                self._close(case.fixture)
+            yield from items
+
+    def _spent_share(self, at: int) -> float:
+        budget_seconds = self._plan.budget_seconds * self._cases[at].budget_factor
+        return self._spent_seconds.get(at, 0) / budget_seconds
 
     def _close(self, fixture: Fixture | None) -> None:
         if fixture in self._hosts:
@@ -104,13 +120,12 @@ class Runner:
 
     def _row(self, at: int) -> Row:
         case, plan = self._cases[at], self._plan
-        budget_seconds = plan.budget_seconds * case.budget_factor
         method = self._metering | {
             "order": plan.order,
-            "budget_seconds": budget_seconds,
+            "budget_seconds": plan.budget_seconds * case.budget_factor,
             "timeout_seconds": plan.timeout_seconds * case.patience,
         }
-        if self._spent_seconds.get(at, 0) >= budget_seconds:
+        if self._spent_share(at) >= 1:
             return method | {"status": "timeout", "detail": BUDGET_USED}
         versions: Message = {}
         try:
@@ -118,7 +133,7 @@ class Runner:
             refuse_changes(case, self._recorded_versions.get(at, {}), versions)
             start = time.perf_counter()
             ready = self._ask(case, "set_up", method=case.set_up, options=case.options)
-            if at not in self._spent_seconds:  # a first set-up makes the key that all will share
+            if at not in self._loops:  # a worker's first set-up makes the key that all will share
                 start = time.perf_counter()
             row = self._measure(at, **ready)
         except _StoppedError as stopped:
@@ -134,26 +149,27 @@ class Runner:
             # The loops that only a coarse clock needs would leave no budget for the repetitions.
             spent_seconds *= self._window_seconds / self._window_for(ready["tick_seconds"])
         self._spent_seconds[at] = self._spent_seconds.get(at, 0) + spent_seconds
-        return method | versions | row | {"status": "ok"}
+        process = self._hosts[case.fixture][0].name
+        return method | versions | row | {"status": "ok", "process": process}
 
     def _open(self, case: Case) -> Message:
         """The fixture's library versions, once its worker is up."""
         fixture = case.fixture
         if fixture in self._broken:
             raise _StoppedError(self._broken[fixture])
+        if fixture is None:
+            libraries = with_versions(libraries_used(case.set_up, *case.options.values()))
+            if fixture not in self._hosts:
+                self._hosts[fixture] = LocalHost(), {}
+            return {"python": platform.python_version(), "libraries": libraries}
         if fixture not in self._hosts:
-            if fixture is None:
-                self._hosts[fixture] = LocalHost(), {"python": platform.python_version()}
-            else:
-                self._hosts[fixture] = ProcessHost(fixture), {}
-                try:
-                    built = self._ask(
-                        case, "build", target=fixture.target, arguments=fixture.arguments
-                    )
-                except _StoppedError as stopped:
-                    self._broken[fixture] = stopped.args[0]
-                    raise
-                self._hosts[fixture][1].update(built)
+            self._hosts[fixture] = ProcessHost(fixture), {}
+            try:
+                built = self._ask(case, "build", target=fixture.target, arguments=fixture.arguments)
+            except _StoppedError as stopped:
+                self._broken[fixture] = stopped.args[0]
+                raise
+            self._hosts[fixture][1].update(built)
         return self._hosts[fixture][1]
 
     def _ask(self, case: Case, step: str, **request: Any) -> Message:

@@ -10,6 +10,7 @@ from importlib import import_module, metadata
 from typing import Any
 
 from phe_carbon.bench.cpu_tick import cpu_tick_seconds
+from phe_carbon.bench.libraries import libraries_used, with_versions
 from phe_carbon.bench.trial import Trial, peak_memory_mb, reset_peak_memory, time_trial
 from phe_carbon.errors import UnavailableError
 
@@ -43,11 +44,8 @@ class Worker:
 
     def build(self, target: str, arguments: Message) -> Message:
         self._fixture = _resolve(target)(**arguments)
-        versions = {
-            name: metadata.version(name) for name in getattr(self._fixture, "libraries", ())
-        }
-        versions |= getattr(self._fixture, "programs", {})
-        libraries = "; ".join(f"{name} {version}" for name, version in versions.items())
+        names = getattr(self._fixture, "libraries", None) or libraries_used(self._fixture)
+        libraries = with_versions(names, getattr(self._fixture, "programs", {}))
         return {"python": platform.python_version(), "libraries": libraries}
 
     def installed(self, names: list[str]) -> Message:

@@ -42,6 +42,9 @@ def add_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--window", type=seconds, metavar="SECONDS", help="loop fast operations for this long"
     )
+    parser.add_argument(
+        "--processes", type=int, help="share a case's repetitions among this many fresh workers"
+    )
     parser.add_argument("--order", choices=("sequential", "shuffled"))
     parser.add_argument("--environment", metavar="LABEL", help="name this machine in the rows")
     parser.add_argument("--spark", metavar="MASTER", help="run on this Spark cluster's executors")
@@ -142,5 +145,6 @@ def run(options: Namespace) -> int:
             timeout_seconds=options.timeout,
             window_seconds=options.window,
             order=options.order,
+            processes=options.processes,
         )
     return report(rows, options)

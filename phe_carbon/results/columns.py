@@ -20,7 +20,7 @@ COLUMNS: dict[str, type] = {
     **dict.fromkeys(("started_at", "order", "metrics", "detail"), str),
     **dict.fromkeys(("budget_seconds", "timeout_seconds"), float),
     **dict.fromkeys(("cores", "memory_gb"), int),
-    **dict.fromkeys(("cpu", "os", "python", "kit", "libraries", "meters"), str),
+    **dict.fromkeys(("cpu", "os", "python", "kit", "libraries", "process", "meters"), str),
     "window_seconds": float,
 }
 HEADER = f"{','.join(COLUMNS)}\n".encode()
@@ -37,6 +37,8 @@ def as_text(value: Any) -> Any:
 
 
 def own_columns(first_line: bytes) -> list[str] | None:
-    """The columns of a file as the kit writes it, with or without the last two."""
+    """The columns of a file as some release writes it. Not all write the last three."""
     names = first_line.decode(errors="replace").rstrip("\r\n").split(",")
-    return names if names in (list(COLUMNS), list(COLUMNS)[:-2]) else None
+    *first, process, meters, window = COLUMNS
+    endings: tuple[list[str], ...] = ([], [meters, window], [process, meters, window])
+    return names if any(names == first + ending for ending in endings) else None

@@ -43,8 +43,9 @@ def benchmark(
 ) -> pd.DataFrame:
     """Measure what `out` still lacks of a study (by name) or of your own cases; return their rows.
 
-    `plan_changes` are `repetitions`, `budget_seconds`, `timeout_seconds`, `window_seconds` and
-    `order`. `meters` defaults to those that this machine has. `spark` is a SparkSession.
+    `plan_changes` are `repetitions`, `budget_seconds`, `timeout_seconds`, `window_seconds`,
+    `order` and `processes`. `meters` defaults to those that this machine has. `spark` is a
+    SparkSession.
 
     Another machine's rows in `out` are left apart. A case that `out` holds with other versions,
     meters or window is refused. While another run is writing `out`, this one waits.
@@ -88,6 +89,8 @@ def _say_what_cannot_apply(
 ) -> None:
     if "window_seconds" in changes and window_seconds > plan.window_seconds:
         _log.warning("The meters need a window of %g s, so that is used.", window_seconds)
+    if changes.get("processes", 1) > 1 and not all(case.fixture for case in cases):
+        _log.warning("A case without a Fixture runs in this process, and gets no fresh ones.")
     if "timeout_seconds" in changes:
         if not all(case.fixture for case in cases):
             _log.warning("A case without a Fixture runs in this process, where no timeout applies.")

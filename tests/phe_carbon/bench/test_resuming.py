@@ -112,7 +112,9 @@ def test_another_version_of_a_program_is_refused(run, out, write):
     assert len(read_results(out)) == 2
 
 
-@pytest.mark.parametrize("without", [(), ("meters", "window_seconds")], ids=["recorded", "shown"])
+@pytest.mark.parametrize(
+    "without", [(), ("process", "meters", "window_seconds")], ids=["recorded", "shown"]
+)
 @pytest.mark.parametrize(
     ("then", "now", "cause"),
     [
