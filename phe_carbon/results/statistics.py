@@ -1,4 +1,4 @@
-"""Mean, median, standard deviation, 95% t-interval and CV. Nothing is trimmed."""
+"""Mean, median, standard deviation, 95% interval and CV. Nothing is trimmed."""
 
 from collections.abc import Sequence
 
@@ -8,10 +8,11 @@ from scipy.special import stdtrit
 
 from carbon_model.checks import Quantity
 from phe_carbon.results.columns import LABELS, MACHINE, VERSIONS
+from phe_carbon.results.intervals import estimates
 
 
 def half_width(std: Quantity, count: Quantity) -> Quantity:
-    """Half of the 95% t-interval of a mean."""
+    """Half of the textbook 95% t-interval of a mean, as the main paper computes it."""
     return stdtrit(count - 1.0, 0.975) * std / np.sqrt(count)
 
 
@@ -50,9 +51,17 @@ def summarize(
 ) -> pd.DataFrame:
     """One row for each group, from its `ok` repetitions.
 
+    `ci_low` to `ci_high` is a 95% interval for the mean of many runs on that machine: it covers
+    the spread of repetitions, of fresh `processes`, and the machine's drift between runs.
+
     A group with none keeps its row. Where its operation was stopped, `at_least` is the timeout.
     Where a group's rows differ in machine, versions or window, those columns divide it.
     """
+    return with_estimates(rows, value, by).drop(columns="estimate")
+
+
+def with_estimates(rows: pd.DataFrame, value: str, by: Sequence[str]) -> pd.DataFrame:
+    """`summarize`, with each group's `Estimate` in the column `estimate`."""
     rows, by = _kept_apart(rows.reset_index(drop=True), value, by)
     stopped = rows["detail"] == "stopped during run"
     prepared = rows.assign(
@@ -60,7 +69,8 @@ def summarize(
         at_least=rows["timeout_seconds"].where(stopped).astype(float),
     )
     shuffled = rows["order"].eq("shuffled").any()  # then the file's order means nothing
-    table = prepared.groupby(list(by), sort=bool(shuffled), dropna=False).agg(
+    groups = prepared.groupby(list(by), sort=bool(shuffled), dropna=False)
+    table = groups.agg(
         bits=("bits", "median"),
         bytes=("bytes", "median"),
         peak_memory_mb=("peak_memory_mb", "max"),
@@ -68,9 +78,11 @@ def summarize(
         **{name: ("sample", name) for name in ("mean", "median", "std", "min", "max")},
         at_least=("at_least", "max"),
     )
-    margin = half_width(table["std"], table["n"])
+    found = list(estimates(rows, value, groups.ngroup()))
     return table.assign(
-        ci_low=table["mean"] - margin,
-        ci_high=table["mean"] + margin,
+        ci_low=[each.low for each in found],
+        ci_high=[each.high for each in found],
         cv_percent=100 * table["std"] / table["mean"],
+        processes=[each.processes for each in found],
+        estimate=pd.Series(found, table.index, object),
     ).reset_index()

@@ -15,9 +15,11 @@ def test_a_summary_by_hand(made_up):
     rows = made_up("scheme", ("rsa", 1, 1, 4, None), clock="seconds")
     rows = rows.assign(bits=[1, 2, 9, None], bytes=[4, 5, 9, None], peak_memory_mb=[1, 7, 2, None])
     (row,) = summarize(rows).to_dict("records")
-    # The squares about 2 are 1, 1 and 4, so the variance is 3 and the standard error 1.
+    # The squares about 2 are 1, 1 and 4, so the variance is 3, or log(1 + 3/4) on a log scale.
+    of_repetition = (4 * 0.3**2 + 2 * math.log(1.75)) / 6
+    factor = math.exp(math.hypot(2.776445 * (0.05**2 + of_repetition / 3) ** 0.5, 1.959964 * 0.18))
     expected = {"n": 3, "mean": 2, "median": 1, "std": 3**0.5, "min": 1, "max": 4, "at_least": 10}
-    expected |= {"ci_low": 2 - 4.30265, "ci_high": 2 + 4.30265, "cv_percent": 86.6025}
+    expected |= {"ci_low": 2 / factor, "ci_high": 2 * factor, "cv_percent": 86.6025}
     expected |= {"bits": 2, "bytes": 5, "peak_memory_mb": 7}
     assert {name: row[name] for name in expected} == pytest.approx(expected, rel=1e-5)
 
