@@ -11,12 +11,7 @@ import pandas as pd
 
 from phe_carbon.advisor import coarse
 from phe_carbon.advisor.timings import STUDY as COSTS
-from phe_carbon.results.sources import (
-    committed_run,
-    one_machine,
-    provenance,
-    with_distinct_environments,
-)
+from phe_carbon.results.sources import committed_run, one_machine, with_distinct_environments
 from phe_carbon.studies.catalogue import study_cases
 from phe_carbon.studies.costs.cases import cases_at
 from phe_carbon.studies.measuring import benchmark
@@ -63,8 +58,8 @@ def load_rows(
     *,
     many_machines: bool = False,
     background: bool = False,
-) -> tuple[pd.DataFrame, list[str], list[str]]:
-    """The rows of these studies, lines on their origin, and warnings.
+) -> tuple[pd.DataFrame, list[str]]:
+    """The rows of these studies, and warnings.
 
     `given` are the rows of the user's files. `background` studies are never compared with the
     notebook's own: they are not measured, and are the committed ones unless the files have any.
@@ -74,10 +69,10 @@ def load_rows(
     if measuring and given is not None and not many_machines:
         raise ValueError("measure and results both choose this page's timings; give one of them")
 
-    sources = {}
+    sources = []
     usable = [name for study in studies for name in (study, *STAND_INS.get(study, ()))]
     if given is not None and given["study"].isin(usable).any():
-        sources["read from your files"] = given[given["study"].isin(usable)]
+        sources.append(given[given["study"].isin(usable)])
     elif given is not None and not background:
         found = ", ".join(given["study"].unique())
         raise ValueError(
@@ -85,17 +80,14 @@ def load_rows(
         )
     if measuring:
         profile, folder = settings["profile"], Path(settings["runs_dir"])
-        sources[f"made on this machine ({profile} profile)"] = pd.concat(
-            measure_for_notebook(part, profile, folder, settings.get("security")) for part in parts
-        )
-    if not sources:
-        sources["from the kit's committed run"] = pd.concat(map(committed_run, studies))
+        level = settings.get("security")
+        sources += [measure_for_notebook(part, profile, folder, level) for part in parts]
 
-    rows = pd.concat(sources.values()).drop_duplicates().reset_index(drop=True)
+    rows = (
+        pd.concat(sources or map(committed_run, studies)).drop_duplicates().reset_index(drop=True)
+    )
     problems = rows[rows["status"].isin(["unavailable", "failed"])].drop_duplicates(
         ["implementation", "detail"]
     )
     notes = [f"{row.implementation}: {row.status} ({row.detail})" for row in problems.itertuples()]
-    held = _named([study for study in usable if study in set(rows["study"])])
-    origin = [f"Measured timings of {held}, {' and '.join(sources)}:", *provenance(rows)]
-    return with_distinct_environments(rows) if many_machines else one_machine(rows), origin, notes
+    return with_distinct_environments(rows) if many_machines else one_machine(rows), notes

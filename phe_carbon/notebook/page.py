@@ -19,8 +19,9 @@ import carbon_model as cm
 from phe_carbon.meters.calibration import calibrated_watts, measured_power_scopes
 from phe_carbon.notebook.loading import load_rows
 from phe_carbon.results.machine import cpu_name, in_colab
+from phe_carbon.results.provenance import methods, source_line
 from phe_carbon.results.reading import read_results
-from phe_carbon.results.sources import machines, one_machine, provenance
+from phe_carbon.results.sources import machines, one_machine
 from phe_carbon.views.captions import captioned_table, small_print, titled
 from phe_carbon.views.controls import Control, main_sliders
 from phe_carbon.views.executed import PLOTLY_MIME
@@ -131,10 +132,12 @@ class Page:
 
         Ask for studies together if their times will be compared.
         """
-        rows, origin, warnings = load_rows(studies, self.settings, self._given_rows, **options)
+        rows, warnings = load_rows(studies, self.settings, self._given_rows, **options)
         self._loaded.append(rows)
-        bundle = {"text/html": small_print(*origin), "text/plain": "\n".join(origin)}
-        self._show(bundle, {"machine": "; ".join(machines(rows))})
+        bundle = {"text/html": small_print(origin := source_line(rows)), "text/plain": origin}
+        self._show(bundle, {"machine": "; ".join(machines(rows))}, methods=methods(rows))
+        if self._exports:
+            self._exports.write("methods.txt", "\n\n".join(map(methods, self._loaded)) + "\n")
         for warning in warnings:
             print(warning)
         return rows
@@ -219,7 +222,7 @@ class Page:
             runs = " ".join(dict.fromkeys(map(self._source, self._loaded)))
             return runs and f"This page's own timings: {runs}"
         if isinstance(source, pd.DataFrame):
-            return " ".join(f"{line.rstrip('.')}." for line in provenance(source))
+            return source_line(source)
         if isinstance(source, str):
             return source and f"{source.rstrip('.')}."
         return " ".join(map(self._source, source))

@@ -26,16 +26,6 @@ def committed_run(study: str) -> pd.DataFrame:
     return _committed(study).copy()
 
 
-def provenance(rows: pd.DataFrame) -> list[str]:
-    """Where, when and with what the rows were measured: one line for each machine."""
-    lines = []
-    for _, timed in rows[rows["status"] == "ok"].groupby(list(MACHINE), sort=False, dropna=False):
-        libraries = dict.fromkeys(filter(None, "; ".join(timed["libraries"].unique()).split("; ")))
-        when = f"{timed['started_at'].max()[:10]}, {len(timed):,} repetitions"
-        lines.append("; ".join([*machines(timed), when, *libraries]))
-    return lines
-
-
 def _facts(rows: pd.DataFrame) -> pd.DataFrame:
     """The columns of `MACHINE` as text. A fact that a file leaves out is empty."""
     spelt = {

@@ -184,7 +184,7 @@ def test_measuring_fills_no_gap_from_the_committed_run(monkeypatch, tmp_path):
 
     monkeypatch.setattr(loading, "benchmark", measure_without_seal)
     settings = {"measure": True, "profile": "quick", "runs_dir": tmp_path}
-    rows, _, notes = loading.load_rows(["phe", "lattice:dots"], settings, None)
+    rows, notes = loading.load_rows(["phe", "lattice:dots"], settings, None)
     assert (set(rows["cpu"]), set(rows["study"])) == ({"Here"}, {"phe", "lattice"})
     assert notes[0].startswith("seal: unavailable")
     with pytest.raises(ValueError, match="hold only: phe"):
@@ -202,8 +202,8 @@ def test_the_what_if_page_measures_its_level_and_takes_a_released_file(monkeypat
     settings = {"measure": True, "profile": "quick", "runs_dir": tmp_path, "security": 112}
     loading.load_rows(["costs"], settings, None)
     assert levels == {112, 128}
-    rows, origin, _ = loading.load_rows(["costs"], {}, committed_run("phe"))
-    assert (set(rows["study"]), "the phe study, read from" in origin[0]) == ({"phe"}, True)
+    rows, _ = loading.load_rows(["costs"], {}, committed_run("phe"))
+    assert set(rows["study"]) == {"phe"}
     runs = plan_runs([], [[("results", str(DATA / "runs/phe.csv"))]])
     assert "results" in next(run for run in runs if "what-if" in run.name()).parameters
 
