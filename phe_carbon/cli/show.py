@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 _SECONDS = ("mean", "median", "std", "ci_low", "ci_high", "at_least")
+_CLOCKS = {"cpu": ("cpu_seconds", "CPU time"), "wall": ("seconds", "wall time")}
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -15,7 +16,16 @@ def add_options(parser: ArgumentParser) -> None:
     question.add_argument(
         "--against",
         metavar="IMPLEMENTATION",
-        help="give the others' CPU time as a multiple of this one's",
+        help="give the others' time as a multiple of this one's",
+    )
+    parser.add_argument(
+        "--clock",
+        choices=_CLOCKS,
+        default="cpu",
+        help="CPU time, which carbon follows (the default), or wall time",
+    )
+    question.add_argument(
+        "--methods", action="store_true", help="print only a methods paragraph, for a paper"
     )
     parser.add_argument("--format", choices=("table", "csv", "latex"), default="table")
     parser.add_argument(
@@ -39,56 +49,76 @@ def _priced(rows: Any, options: Namespace) -> tuple[Any, list[str]]:
     table = price_rows(rows, options.place)
     if options.format != "table":
         return table.assign(place=place), []
-    notes = ["", "Each row is the mean of one repetition, in modelled g CO2e with a 95% interval."]
-    notes.append(f"Place: {place}")
+    notes = [f"Place: {place}"]
     for column, name in {"pue": "PUE", "model": "Model", "priced_from": "Priced from"}.items():
         if table[column].nunique() == 1:
             notes.append(f"{name}: {table.pop(column).iloc[0]}")
     return table.drop(columns=["status"] if (table["status"] == "ok").all() else []), notes
 
 
-def run(options: Namespace) -> int:
+def _printable(text: str) -> str:
+    """A file's labels must not steer the terminal."""
+    return "".join(filter(str.isprintable, text))
+
+
+def _compared(rows: Any, against: str, column: str) -> Any:
     from carbon_model.reference import look_up
     from phe_carbon.results.comparisons import speedups
+
+    names = {name: name for name in rows["implementation"]}
+    table = speedups(rows, look_up("implementation", against, names), column)
+    if table.empty:
+        raise ValueError(f"no other implementation ran the same cases as {against} on one machine")
+    return table
+
+
+def run(options: Namespace) -> int:
+    from phe_carbon.results.provenance import methods, source_line
     from phe_carbon.results.reading import read_results
     from phe_carbon.results.sources import with_distinct_environments
     from phe_carbon.results.statistics import summarize
     from phe_carbon.views.tables import to_csv, to_latex, to_text
 
+    if options.place and options.clock != "cpu":
+        raise ValueError("carbon is priced from CPU time; leave out --clock wall, or --place")
+    if options.methods and (options.figure or (options.format, options.clock) != ("table", "cpu")):
+        raise ValueError("--methods prints only its paragraph; leave out the other options")
     if options.figure:
         _check_figure(options)
-    rows = with_distinct_environments(read_results(*options.files))
+    as_read = read_results(*options.files)
+    if options.methods:
+        print(_printable(methods(as_read)))
+        return 0
+    rows, source = with_distinct_environments(as_read), source_line(as_read)
+    column, clock = _CLOCKS[options.clock]
     notes: list[str] = []
     if options.place:
         table, notes = _priced(rows, options)
+        caption = f"Modelled g CO2e of one repetition, from its mean {clock}, with a 95% interval."
     elif options.against:
-        names = {name: name for name in rows["implementation"]}
-        table = speedups(rows, look_up("implementation", options.against, names))
-        if table.empty:
-            raise ValueError(
-                f"no other implementation ran the same cases as {options.against} on one machine"
-            )
-        for detail in rows.loc[rows["status"] == "ok", "detail"].unique():
-            if detail:
-                logging.getLogger("phe_carbon").warning("In some rows, %s", detail)
+        table = _compared(rows, options.against, column)
+        caption = f"Mean {clock} as a multiple of {options.against}'s, with a 95% interval."
     else:
-        table = summarize(rows).drop(columns=["bytes", "peak_memory_mb", "min", "max"])
+        table = summarize(rows, column).drop(columns=["bytes", "peak_memory_mb", "min", "max"])
         table = table.rename(columns={name: f"{name}_s" for name in _SECONDS})
-    if options.format != "csv":
-        constant = [
-            n
-            for n in ("environment", "study", "variant", "size", "security")
-            if table[n].nunique() <= 1
-        ]
-        table = table.drop(columns=constant).dropna(axis=1, how="all")
-    print(
-        {"table": to_text, "csv": to_csv, "latex": to_latex}[options.format](table).rstrip("\n"),
-        *notes,
-        sep="\n",
-    )
+        caption = f"Seconds of {clock} for one operation, with a 95% interval of the mean."
+    if options.clock == "cpu":
+        for detail in filter(None, rows.loc[rows["status"] == "ok", "detail"].unique()):
+            logging.getLogger("phe_carbon").warning("In some rows, %s", detail)
+
+    labels = ("environment", "study", "variant", "size", "security")
+    constant = [name for name in labels if table[name].nunique() <= 1]
+    brief = table.drop(columns=constant).dropna(axis=1, how="all")
+    if options.format == "csv":
+        print(to_csv(table.assign(clock=options.clock)), end="")
+    elif options.format == "latex":
+        print(to_latex(brief, caption, source), end="")
+    else:
+        print(to_text(brief), "", *map(_printable, [caption, *notes, source]), sep="\n")
     if options.figure:
         from phe_carbon.views.export import save_figure
         from phe_carbon.views.timing import timing_chart
 
-        save_figure(timing_chart(rows), options.figure)
+        title = f"{clock[0].upper()}{clock[1:]} for one operation (measured)"
+        save_figure(timing_chart(rows.assign(seconds=rows[column]), title), options.figure, source)
     return 0
