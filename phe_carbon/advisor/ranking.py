@@ -19,6 +19,8 @@ from phe_carbon.advisor.layout import Layout
 from phe_carbon.advisor.sizes import Bytes, job_bytes, sizes_of
 from phe_carbon.advisor.timings import LATTICE_SECURITY, STUDY, Steps, timings_of
 from phe_carbon.advisor.workload import NEEDS, Workload
+from phe_carbon.results.intervals import TOO_CLOSE
+from phe_carbon.results.provenance import source_line
 from phe_carbon.results.sources import committed_run, machines, one_machine
 
 PACKED_SUFFIX = (
@@ -32,6 +34,11 @@ _DATA_LINES = ("memory", "network", "storage")
 def choices() -> list[str]:
     packed = [name + PACKED_SUFFIX for name, kind in SCHEMES.items() if packing.can_pack(kind)]
     return [*SCHEMES, *packed, *LATTICES]
+
+
+def is_clearly_cheaper(draws: np.ndarray, other_draws: np.ndarray) -> bool:
+    """Does the 95% interval of the two choices' ratio leave out 1?"""
+    return cm.probability_lower(draws, other_draws) >= 0.975
 
 
 def slots_of(choice: str, security: int, value_bits: int) -> int:
@@ -99,7 +106,7 @@ class Advisor:
                 "these results hold no timings of phe-carbon's schemes; "
                 f"run `phe-carbon bench --study {STUDY} --out FILE.csv`"
             )
-        self.machine = machines(rows)[0]
+        self.machine, self.source = machines(rows)[0], source_line(rows)
         self.cpu, self.environment = rows.loc[rows["status"] == "ok", ["cpu", "environment"]].iloc[
             0
         ]
@@ -131,10 +138,14 @@ class Advisor:
         options.sort(key=lambda o: (bool(o.objection), grams.get(o.scheme, math.inf)))
         safe = [option.scheme for option in options if not option.objection]
         cheapest = np.argmin([draws[scheme] for scheme in safe], axis=0) if safe else np.array([])
+        close = [name for name in safe if not is_clearly_cheaper(draws[safe[0]], draws[name])]
+        verdicts = dict.fromkeys(safe, "dearer")
+        verdicts |= dict.fromkeys(close, TOO_CLOSE if close[1:] else "cheapest")
         rows = []
         for scheme, each, objection in options:
             row: dict[str, object] = {"scheme": scheme, "objection": objection, "decided_by": ""}
             row |= {"model": scenario.model, "model_description": scenario.description}
+            row["verdict"] = verdicts.get(scheme, "")
             row["caveat"] = each.timed.caveat if each else ""
             if each:
                 row["low_g"], row["high_g"] = cm.interval(draws[scheme])
@@ -152,7 +163,7 @@ class Advisor:
             rows.append(row)
         numbers = ["cpu_seconds", "energy_wh", "grams", "low_g", "high_g", "chance_cheapest"]
         rest = ["objection", "model", "bytes", "decided_by", "model_description", "caveat"]
-        table = pd.DataFrame(rows, columns=["scheme", *numbers, *rest])
+        table = pd.DataFrame(rows, columns=["scheme", *numbers, *rest, "verdict"])
         return table.astype({"bytes": float}).set_index("scheme")
 
 
@@ -234,9 +245,10 @@ def advise(
 ) -> pd.DataFrame:
     """One row for each scheme: safe ones first, by total grams, then the others.
 
-    The others have an `objection`. `decided_by` is the line on which a scheme loses most to the
-    first, or the first gains most on the second. The timings are the committed run's, or those in
-    `results`. `model` is "sci" or "paper".
+    The others have an `objection`. A safe one's `verdict` is "cheapest", "dearer", or "too close
+    to call" for all that could be first. `decided_by` is the line on which a scheme loses most to
+    the first, or the first gains most on the second. The timings are the committed run's, or those
+    in `results`. `model` is "sci" or "paper".
     """
     advisor = advisor_for(results)
     scenario = cm.Scenario(cm.find_place(place).site, model, cpu=advisor.cpu)

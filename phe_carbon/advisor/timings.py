@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from phe_carbon.results.intervals import REPETITION_SPREAD
 from phe_carbon.results.reading import metric
 from phe_carbon.results.statistics import summarize
 
@@ -39,7 +40,8 @@ class Steps:
     keygen: Timing
     # By operation, then by the number in the variant (or 0), then by size.
     seconds: dict[str, dict[int, dict[int, float]]]
-    spread: float = 0  # the typical standard deviation of a step, over its mean
+    # The typical standard deviation of a step, over its mean. It is assumed if none was repeated.
+    spread: float = REPETITION_SPREAD
     search_steps: float = 1  # those of the timed search
     signed_search: bool = False
     caveat: str = ""  # what is coarse or missing, if they come from another study
