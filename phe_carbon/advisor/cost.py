@@ -12,12 +12,11 @@ from phe.schemes.base import Operation, Scheme
 from phe_carbon.advisor.layout import Arrays, Layout
 from phe_carbon.advisor.timings import Steps
 from phe_carbon.advisor.workload import MEASURED_BITS
+from phe_carbon.results.intervals import DRIFT
 
 # The standard deviation of a real run around the prediction, as a share of it. These are
 # assumptions. The `estimates` study tests the first.
 MODEL_ERROR, COARSE_ERROR = 0.11, 0.3
-# Likewise for a shared machine, whose speed changes by half between its timings and the job.
-DRIFT = 0.18
 # The paper's kind of work that each step is, for its utilisation.
 _KINDS = {
     "making keys": "keygen",

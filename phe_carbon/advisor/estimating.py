@@ -14,9 +14,11 @@ from phe_carbon.advisor.ranking import (
     Priced,
     advisor_for,
     choices,
+    is_clearly_cheaper,
 )
 from phe_carbon.advisor.timings import COLD_USES
 from phe_carbon.advisor.workload import Workload
+from phe_carbon.results.intervals import TOO_CLOSE
 
 _CLEANER_PLACES = 3
 
@@ -57,6 +59,9 @@ def estimate(
             "scheme": other.choice,
             "grams": other.grams(scenario),
             "probability_cheaper": cm.probability_lower(other.gram_draws(scenario), draws),
+            "verdict": "cheaper"
+            if is_clearly_cheaper(other.gram_draws(scenario), draws)
+            else TOO_CLOSE,
             "decided_by": other.saves_most_on(chosen, scenario),
         }
         for other in safe
@@ -74,6 +79,7 @@ def estimate(
         "model_description": scenario.description,
         "timings_measured_on": [advisor.cpu],
         "machine": advisor.machine,
+        "source": advisor.source,
         "place": _describe(found, site),
         "watts": scenario.power_w,
         "cpu_seconds": chosen.cost.seconds,

@@ -151,7 +151,7 @@ def _described(answer: dict[str, Any]) -> str:
         "Place": ", ".join(dict.fromkeys([place["label"], grid, f"PUE {place['pue']:g}"])),
         "Grid source": f"{place['source']}; {place['basis']}; {place['year'] or 'year not stated'}",
         "Model": f"{answer['model_description']}; {answer['kind']}",
-        "Timed on": answer["machine"],
+        "Timings": answer["source"],
         "CPU time": _within(answer["cpu_seconds"], "s", *answer["interval_95_seconds"]),
         **_parts(answer["steps_seconds"], "s"),
         "Size": f"{number(answer['bytes'] / 1e6)} MB",

@@ -164,8 +164,21 @@ def test_chances_add_up():
 def test_two_choices_that_take_as_long_are_equally_likely():
     rows = committed_run("costs").query("scheme == 'benaloh' and security == 128")
     both = rows.loc[rows.index.repeat(2)].assign(scheme=["benaloh", "naccache-stern"] * len(rows))
-    chances = advise(Workload(0, 1000, 999, 1), results=both)["chance_cheapest"]
-    assert list(chances.head(2)) == pytest.approx([0.5, 0.5], abs=0.05)
+    table = advise(Workload(0, 1000, 999, 1), results=both)
+    assert list(table["chance_cheapest"].head(2)) == pytest.approx([0.5, 0.5], abs=0.05)
+
+
+@pytest.mark.parametrize(
+    ("gap", "verdicts"), [(1.025, ["too close to call"] * 2), (3, ["cheapest", "dearer"])]
+)
+def test_only_a_clear_gap_names_a_winner(gap, verdicts):
+    rows = committed_run("costs").query("scheme == 'benaloh' and security == 128")
+    both = rows.loc[rows.index.repeat(2)].assign(scheme=["benaloh", "naccache-stern"] * len(rows))
+    both["cpu_seconds"] *= [1, gap] * len(rows)
+    job = Workload(0, 1000, 999, 1)
+    assert advise(job, results=both)["verdict"].tolist()[:3] == [*verdicts, ""]
+    (cheaper,) = estimate("naccache-stern", job, "World", results=both)["cheaper_safe_choices"]
+    assert cheaper["verdict"] == verdicts[0].replace("cheapest", "cheaper")
 
 
 def test_an_estimate_suggests_no_unsafe_scheme_and_no_other_country():

@@ -230,10 +230,12 @@ def test_lattice_sums():
 
 def test_the_doubt_in_a_cost():
     # Each key varies by sqrt(8), and so does each of the two that gave the mean.
-    assert cost("paillier", 4).std_seconds == approx(math.sqrt(8 * (4 + 16 / 2) + 4.4**2 + 7.2**2))
-    assert cost("paillier", 0, 300).std_seconds == approx(math.hypot(0.11, 0.18) * 1200)
-    assert cost("paillier", 0, 300).interval_95 == approx((780, 1768), rel=0.02)
-    assert cost("bfv", 1, batched=True).std_seconds == approx(math.sqrt(25**2 * 2 + 5.5**2 + 9**2))
+    # No other step was repeated, so 30% is assumed, beside the model's 11% and drift's 18%.
+    doubt = math.hypot(0.11, 0.18, 0.3)
+    assert cost("paillier", 4).std_seconds == approx(math.hypot(96**0.5, 40 * doubt))
+    assert cost("paillier", 0, 300).std_seconds == approx(doubt * 1200)
+    assert cost("paillier", 0, 300).interval_95 == approx((562, 2258), rel=0.03)
+    assert cost("bfv", 1, batched=True).std_seconds == approx(math.hypot(25, 25, 50 * doubt))
     noisy = {
         step: [0.9 * s, s, 1.1 * s] for step, s in (PHE | PACKING).items() if step[0][0] != "k"
     }
@@ -296,7 +298,8 @@ def test_single_values_give_a_coarser_answer():
     assert coarse("ec-elgamal", 1, 3, 2, 1, value_bits=17)["decrypting"] == approx(4 + 2)
     assert steps("bfv", 1, 4_096_000, 0, 1, batched=True, advisor=COARSE) == [50, 4000, 0, 40, 0, 0]
     assert coarse("bfv", 1, 2, 0, 1, batched=True)["combining"] == approx(1 + 39 / math.log2(1000))
-    assert cost("benaloh", 0, 1, advisor=COARSE).std_seconds == approx(math.hypot(0.3, 0.18) * 8)
+    doubt = math.hypot(0.3, 0.18, 0.3)
+    assert cost("benaloh", 0, 1, advisor=COARSE).std_seconds == approx(doubt * 8)
 
 
 def test_the_steps_own_timings_come_before_coarse_ones():
