@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, Any
@@ -124,6 +125,8 @@ def price_rows(rows: pd.DataFrame, place: str | float) -> pd.DataFrame:
     """
     import pandas as pd
 
+    from phe_carbon.results.intervals import estimates
+
     rows = rows[rows["cpu_seconds"].notna()]
     if rows.empty:
         raise ValueError("these results hold no times to price")
@@ -134,15 +137,24 @@ def price_rows(rows: pd.DataFrame, place: str | float) -> pd.DataFrame:
         figures=list(map(_own_figures, rows["study"], rows["metrics"])),
     )
     by = [*MACHINE, *LABELS, "status", "priced_from", "figures"]
-    means = rows.groupby(by, sort=False, dropna=False).agg(
+    groups = rows.groupby(by, sort=False, dropna=False)
+    timings = estimates(rows, "cpu_seconds", groups.ngroup())
+    means = groups.agg(
         n=("status", "size"), cpu_seconds=("cpu_seconds", "mean"), joules=("joules", "mean")
     )
     table = []
-    for case in means.reset_index().to_dict("records"):
+    for case, timing in zip(means.reset_index().to_dict("records"), timings, strict=True):
         scenario = Tariff(place, **json.loads(case["figures"])).scenario(case["cpu"])
         seconds, joules = case["cpu_seconds"], None if pd.isna(case["joules"]) else case["joules"]
         price = Price(scenario, seconds, joules)
         low_g, high_g = price.interval_95_g
+        # A bill is for the job that ran. A benchmark stands for other runs, whose times differ.
+        if case["study"] != STUDY and low_g > 0 and timing.margin > 0:
+            below, above = (
+                math.exp(math.hypot(math.log(end / price.grams), timing.margin))
+                for end in (low_g, high_g)
+            )
+            low_g, high_g = price.grams / below, price.grams * above
         table.append(
             {name: case[name] for name in ("environment", *LABELS, "status", "n", "cpu_seconds")}
             | {"joules": seconds * scenario.power_w if joules is None else joules}
