@@ -5,6 +5,7 @@ from phe_carbon.advisor.workload import Workload as Workload
 from phe_carbon.meters.calibration import calibration_table as calibration_table
 from phe_carbon.meters.collector_files import read_collector_summary as read_collector_summary
 from phe_carbon.notebook.page import Page as Page
+from phe_carbon.results.comparisons import compare as compare
 from phe_carbon.results.comparisons import geometric_mean as geometric_mean
 from phe_carbon.results.comparisons import scaling_exponent as scaling_exponent
 from phe_carbon.results.comparisons import speedups as speedups
