@@ -76,6 +76,7 @@ def run(options: Namespace) -> int:
             meters=meters,
             repetitions=options.repetitions,
             window_seconds=window,
+            processes=1,  # so that the idle windows come before and after all the work
         )
     if not rows["status"].eq("ok").all():
         return report(rows, options) or 1
