@@ -1,11 +1,13 @@
-"""The CPU time of other processes. Workers import this, so it keeps to Python 3.10."""
+"""The CPU time of other processes. Workers import this, so it keeps to Python 3.8."""
+
+from __future__ import annotations
 
 import os
 import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import lru_cache
 
 if sys.platform != "win32":
     import resource
@@ -96,7 +98,7 @@ def _own_seconds(pid: int) -> float:
         raise ProcessLookupError(pid) from error
 
 
-@cache
+@lru_cache
 def _job_clock() -> Callable[[], float]:
     """Windows forgets an ended child's time, unless it ran in a job that this process joined."""
     import ctypes

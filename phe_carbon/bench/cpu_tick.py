@@ -1,4 +1,6 @@
-"""CPU clocks that advance in ticks, as Windows' does every 15.6 ms. Keeps to Python 3.10."""
+"""CPU clocks that advance in ticks, as Windows' does every 15.6 ms. Keeps to Python 3.8."""
+
+from __future__ import annotations
 
 import time
 from typing import Any

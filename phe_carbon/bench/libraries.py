@@ -1,11 +1,13 @@
 """Which installed libraries a user's own case uses. Workers import this, as they do `trial`."""
 
+from __future__ import annotations
+
 import dis
 import inspect
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from functools import cache, partial
+from functools import lru_cache, partial
 from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
@@ -13,8 +15,7 @@ from types import CodeType, FunctionType
 from typing import Any
 
 # Every row has the versions of these already.
-_RECORDED = {"phe", "phe_carbon", "carbon_model", *sys.stdlib_module_names}
-_distributions = cache(metadata.packages_distributions)
+_RECORDED = {"phe", "phe_carbon", "carbon_model"}
 
 
 def libraries_used(*roots: Any) -> list[str]:
@@ -31,7 +32,7 @@ def libraries_used(*roots: Any) -> list[str]:
         package = _home(thing).partition(".")[0]
         if isinstance(thing, partial):
             left += [thing.func, *thing.args, *thing.keywords.values()]
-        elif package not in _RECORDED:
+        elif package not in _RECORDED and package not in sys.stdlib_module_names:
             found.update(names := _installed_as(package))
             left += () if names else _parts(thing)
     return sorted(found)
@@ -39,11 +40,16 @@ def libraries_used(*roots: Any) -> list[str]:
 
 def with_versions(names: Iterable[str], programs: dict[str, str] | None = None) -> str:
     """As the `libraries` column has them."""
-    versions = {name: metadata.version(name) for name in names} | (programs or {})
+    versions = {**{name: metadata.version(name) for name in names}, **(programs or {})}
     return "; ".join(f"{name} {version}" for name, version in versions.items())
 
 
-@cache
+@lru_cache
+def _distributions() -> Mapping[str, list[str]]:
+    return metadata.packages_distributions()
+
+
+@lru_cache(maxsize=None)
 def _installed_as(package: str) -> list[str]:
     """The user's own `tests` or `utils` may share its name with an installed package's."""
     names = _distributions().get(package, [])

@@ -1,4 +1,6 @@
-"""One timed call. Workers import this, so it needs only the standard library of Python 3.10."""
+"""One timed call. Workers import this, so it needs only the standard library of Python 3.8."""
+
+from __future__ import annotations
 
 import time
 from collections.abc import Callable

@@ -1,5 +1,7 @@
 """The measured side of the harness: sets up, times and checks, one request at a time."""
 
+from __future__ import annotations
+
 import json
 import os
 import platform
@@ -7,14 +9,14 @@ import runpy
 import sys
 from contextlib import suppress
 from importlib import import_module, metadata
-from typing import Any
+from typing import Any, Dict
 
 from phe_carbon.bench.cpu_tick import cpu_tick_seconds
 from phe_carbon.bench.libraries import libraries_used, with_versions
 from phe_carbon.bench.trial import Trial, peak_memory_mb, reset_peak_memory, time_trial
 from phe_carbon.errors import UnavailableError
 
-Message = dict[str, Any]
+Message = Dict[str, Any]
 
 
 def _resolve(target: str) -> Any:
