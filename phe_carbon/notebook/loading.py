@@ -3,6 +3,7 @@
 One request is answered from one of the three, so that a gap is never filled from another machine.
 """
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -14,8 +15,10 @@ from phe_carbon.advisor.timings import STUDY as COSTS
 from phe_carbon.results.sources import committed_run, one_machine, with_distinct_environments
 from phe_carbon.studies.catalogue import study_cases
 from phe_carbon.studies.costs.cases import cases_at
-from phe_carbon.studies.measuring import benchmark
+from phe_carbon.studies.measuring import benchmark, recorded
 
+# A batch lists here what it has just measured, so that its notebooks only read the rows.
+MEASURED_VARIABLE = "PHE_CARBON_MEASURED"
 # The variability study is about its 30 repetitions, in both orders, whatever the profile.
 _PASSES: dict[str, list[dict[str, Any]]] = {
     "variability": [
@@ -47,6 +50,8 @@ def measure_for_notebook(
     if part in _PARTS:
         cases = [case for case in cases if case.operation in _PARTS[part]]
     out, passes = runs_dir / f"{study}.csv", _PASSES.get(study, [{}])
+    if part in os.environ.get(MEASURED_VARIABLE, "").split():
+        return recorded(cases, out)
     measured = [benchmark(cases, out, profile=profile, **plan) for plan in passes]
     return pd.concat(measured, ignore_index=True)
 

@@ -24,6 +24,7 @@ from phe_carbon.meters import detect_meters
 from phe_carbon.meters.interface import Meter, metering_columns
 from phe_carbon.results.columns import MACHINE
 from phe_carbon.results.machine import describe_machine
+from phe_carbon.results.reading import read_results
 from phe_carbon.results.writing import ResultsFile, locked
 from phe_carbon.studies.catalogue import study_cases
 
@@ -82,6 +83,13 @@ def benchmark(
         stack.callback(rows.close)  # type: ignore[attr-defined]
         _save(rows, len(steps), file, machine, progress)
         return matching_rows(file.read(), cases, **here, order=plan.order).drop(columns="position")
+
+
+def recorded(cases: Sequence[Case], out: FilePath) -> pd.DataFrame:
+    """This machine's rows of these cases in `out`, with nothing measured or tried again."""
+    machine = describe_machine()
+    here = {name: machine[name] for name in MACHINE}
+    return matching_rows(read_results(out), cases, **here).drop(columns="position")
 
 
 def _say_what_cannot_apply(

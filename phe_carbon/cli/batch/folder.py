@@ -1,5 +1,6 @@
 """A report's folder. A result is added once, and is never replaced by a different one."""
 
+import json
 import re
 import secrets
 import shutil
@@ -14,11 +15,14 @@ import nbformat
 from filelock import FileLock
 from plotly.offline import get_plotlyjs
 
+from phe_carbon.cli.batch.manifest import MANIFEST, manifest_text, recipe
 from phe_carbon.cli.batch.planning import Run
 from phe_carbon.views.executed import Executed, as_executed, read_executed
 from phe_carbon.views.file_names import file_name, without_folders
 from phe_carbon.views.own_files import LEDGER, OwnFiles
 from phe_carbon.views.report import write_report
+
+_RECIPE = "phe_carbon_recipe"
 
 
 class ReportFolder:
@@ -26,7 +30,7 @@ class ReportFolder:
         """Refuses, before any work, a folder where the report would overwrite the user's files."""
         self.path = path
         pages = (f"{page.name}.html" for page in self._pages())
-        OwnFiles(path).check("index.html", "summary.csv", *pages)
+        OwnFiles(path).check("index.html", "summary.csv", MANIFEST, *pages)
         with self._files() as files:
             files.write("plotly.min.js", get_plotlyjs())
 
@@ -42,6 +46,7 @@ class ReportFolder:
     def add(self, run: Run, executed: Any, exports: Path) -> None:
         executed.cells = [_without_run_details(cell) for cell in executed.cells]
         self._label(executed, run)
+        executed.metadata[_RECIPE] = recipe(run)
         with self._files() as files:
             for name in (run.name() + f"-{n}" * (n > 1) for n in count(1)):
                 record, own_exports = f"executed/{name}.ipynb", self.path / "exports" / name
@@ -67,9 +72,18 @@ class ReportFolder:
             files.write(f"executed/{_failure_name(run)}.ipynb", nbformat.writes(record))
 
     def gather(self) -> None:
-        """The pages, the index and summary.csv, over everything that has been run into here."""
+        """The pages, the index, summary.csv and the manifest, of all that was run into here."""
         with self._files() as files:
-            write_report(self._pages(), files)
+            pages = self._pages()
+            files.write(MANIFEST, manifest_text(self._recipes(pages)))
+            write_report(pages, files)
+
+    def _recipes(self, pages: list[Executed]) -> Iterator[dict[str, Any]]:
+        for page in sorted(pages, key=lambda page: page.name):
+            record = json.loads((self.path / f"executed/{page.name}.ipynb").read_bytes())
+            if made_from := record["metadata"].get(_RECIPE):  # a failed run has none
+                methods = (output.get("metadata", {}).get("methods") for output in page.outputs())
+                yield {"page": page.name, **made_from, "methods": list(filter(None, methods))}
 
     def _pages(self) -> list[Executed]:
         return list(filter(None, map(read_executed, (self.path / "executed").glob("*.ipynb"))))

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
@@ -18,6 +19,7 @@ from phe_carbon.views.parameters import READERS, read_parameter
 
 # Measuring a companion's study needs its own libraries and minutes, so it waits to be asked for.
 _MAIN_STUDIES = ("phe", "variability", "costs")
+_TAKES_TIMES = re.compile(r"\btrack\b|%%carbon|%time|\bimport time|\bfrom time|benchmark\(")
 
 
 class Notebook(NamedTuple):
@@ -25,6 +27,7 @@ class Notebook(NamedTuple):
     accepted: set[str]  # its parameters
     studies: list[str]  # those that it measures, its own first
     many_machines: bool
+    only_reads: bool  # it times nothing itself, so it may run beside another
 
 
 class Run(NamedTuple):
@@ -71,8 +74,13 @@ def plan_runs(names: list[str], sets: Iterable[Iterable[tuple[str, Any]]]) -> li
 
 def _inspect(path: Path) -> Notebook:
     accepted = set(papermill.inspect_notebook(str(path)))
-    facts = json.loads(path.read_bytes())["metadata"].get("phe_carbon", {})
-    return Notebook(path, accepted, facts.get("studies", []), facts.get("many_machines", False))
+    notebook = json.loads(path.read_bytes())
+    facts = notebook["metadata"].get("phe_carbon", {})
+    code = ("".join(cell["source"]) for cell in notebook["cells"] if cell["cell_type"] == "code")
+    # Nothing is assumed of a user's own notebook.
+    only_reads = path.parent == NOTEBOOKS and not any(map(_TAKES_TIMES.search, code))
+    studies, many_machines = facts.get("studies", []), facts.get("many_machines", False)
+    return Notebook(path, accepted, studies, many_machines, only_reads)
 
 
 def _read_set(given: Iterable[tuple[str, Any]], known: dict[str, str]) -> Parameters:

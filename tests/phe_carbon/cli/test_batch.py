@@ -2,7 +2,6 @@
 
 import re
 
-import nbformat
 import pandas as pd
 import pytest
 
@@ -13,30 +12,18 @@ from phe_carbon.paths import DATA
 from phe_carbon.results.sources import committed_run
 
 
-@pytest.fixture
-def notebook(tmp_path):
-    """Quick to run: it reports the number in a file."""
-    cells = [
-        nbformat.v4.new_markdown_cell("# Echo"),
-        nbformat.v4.new_code_cell('source = ""', metadata={"tags": ["parameters"]}),
-        nbformat.v4.new_code_cell(
-            "with open(source) as file:\n"
-            "    display({'text/plain': ''}, raw=True, metadata={'findings': {'n': file.read()}})"
-        ),
-    ]
-    made = nbformat.v4.new_notebook(cells=cells)
-    made.metadata.kernelspec = {"name": "python3", "display_name": "Python", "language": "python"}
-    nbformat.write(made, tmp_path / "echo.ipynb")
-    return tmp_path / "echo.ipynb"
-
-
-def test_a_rerun_adds_a_different_result_and_clears_its_failure(command, notebook, tmp_path):
+def test_a_rerun_adds_a_different_result_and_clears_its_failure(command, echo, tmp_path):
     source, out = tmp_path / "my files" / "n.txt", tmp_path / "out"
     source.parent.mkdir()
 
     def run():
-        command("run", notebook, "-p", "source", source, "--out", out)
-        for path in (*out.glob("*.html"), *out.glob("*.csv"), *out.glob("executed/*")):
+        command("run", echo, "-p", "source", source, "--out", out)
+        for path in (
+            *out.glob("*.html"),
+            *out.glob("*.csv"),
+            *out.glob("*.json"),
+            *out.glob("executed/*"),
+        ):
             assert str(tmp_path) not in path.read_text()
         return pd.read_csv(out / "summary.csv")
 
@@ -48,7 +35,7 @@ def test_a_rerun_adds_a_different_result_and_clears_its_failure(command, noteboo
     assert len(list(out.glob("*.html"))) == 3
 
 
-@pytest.mark.parametrize("name", ["summary.csv", "index.html", "plotly.min.js"])
+@pytest.mark.parametrize("name", ["summary.csv", "index.html", "plotly.min.js", "manifest.json"])
 def test_a_users_file_stops_the_run_before_it_starts(command, write, tmp_path, name):
     mine = write("mine", name)
     status, printed = command("run", "emissions", "--out", tmp_path)
