@@ -1,15 +1,24 @@
-"""The trials that every PHE library goes through. An adapter supplies the library's own calls."""
+"""The trials that every PHE library goes through. An adapter supplies the library's own calls.
+
+IPCL's worker imports this, so it keeps to Python 3.8.
+"""
+
+from __future__ import annotations
 
 import operator
 import random
 from abc import ABC, abstractmethod
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 from phe_carbon.bench.trial import Trial
 
 PLAINTEXT_BITS = 18
 _OPERATORS = {"rsa": operator.mul, "elgamal": operator.mul, "goldwasser-micali": operator.xor}
+
+
+def _digits(number: int, count: int, bits: int) -> list[int]:
+    return [number >> bits * at & (1 << bits) - 1 for at in range(count)]
 
 
 class Library(ABC):
@@ -55,12 +64,26 @@ class Library(ABC):
     def holds_all(self, key: Any, ciphertexts: Any, values: list[int]) -> bool:
         return self.decrypt_values(key, ciphertexts) == values
 
-    def weighted_sum(self, key: Any, ciphertexts: Any, weights: list[int]) -> Any:
-        first, *rest = map(operator.mul, ciphertexts, weights)
-        return sum(rest, first)
+    def combine_values(self, key: Any, first: Any, second: Any) -> Any:
+        return list(map(self.operator, first, second))
 
-    def packed_total(self, key: Any, values: list[int]) -> int:
-        raise NotImplementedError("this library does not pack")
+    def multiply_values(self, key: Any, ciphertexts: Any, weights: list[int]) -> Any:
+        return list(map(operator.mul, ciphertexts, weights))
+
+    def total(self, key: Any, ciphertexts: Any) -> Any:
+        return reduce(operator.add, ciphertexts)
+
+    def weighted_sum(self, key: Any, ciphertexts: Any, weights: list[int]) -> Any:
+        return self.total(key, self.multiply_values(key, ciphertexts, weights))
+
+    def packed_total(self, key: Any, values: list[int], slots: int, slot_bits: int) -> int:
+        """Packed by hand, as the digits of one long plaintext."""
+        plaintexts = [
+            sum(value << slot_bits * at for at, value in enumerate(values[start : start + slots]))
+            for start in range(0, len(values), slots)
+        ]
+        total = self.decrypt_value(key, self.total(key, self.encrypt_values(key, plaintexts)))
+        return sum(_digits(total, slots, slot_bits))
 
     @cached_property
     def key(self) -> Any:
@@ -147,6 +170,43 @@ class Library(ABC):
             lambda: self.decrypt_values(self.key, ciphertexts), lambda got: got == values
         )
 
+    def decrypt_joined(self, size: int, slots: int) -> Trial:
+        """By hand, as `phe` does by itself: shift and add ciphertexts, then decrypt the few."""
+        key, (values, ciphertexts) = self.key, self._sample(size // slots)
+        shifts = [1 << PLAINTEXT_BITS] * len(values)
+
+        def run() -> list[list[int]]:
+            joined = ciphertexts
+            for _ in range(slots - 1):
+                shifted = self.multiply_values(key, joined, shifts)
+                joined = self.combine_values(key, shifted, ciphertexts)
+            return [_digits(n, slots, PLAINTEXT_BITS) for n in self.decrypt_values(key, joined)]
+
+        return self.trial(run, lambda found: found == [[value] * slots for value in values])
+
+    def combine_arrays(self, size: int) -> Trial:
+        values, ciphertexts = self._sample(size)
+        expected = list(map(self.operator, values, values))
+        return self.trial(
+            lambda: self.combine_values(self.key, ciphertexts, ciphertexts),
+            lambda c: self.holds_all(self.key, c, expected),
+        )
+
+    def multiply_arrays(self, size: int) -> Trial:
+        (values, ciphertexts), weights = self._sample(size), self.draw(size)
+        expected = list(map(operator.mul, values, weights))
+        return self.trial(
+            lambda: self.multiply_values(self.key, ciphertexts, weights),
+            lambda c: self.holds_all(self.key, c, expected),
+        )
+
+    def sum(self, size: int) -> Trial:
+        values, ciphertexts = self._sample(size)
+        return self.trial(
+            lambda: self.total(self.key, ciphertexts),
+            lambda c: self.holds(self.key, c, sum(values)),
+        )
+
     def dot(self, size: int) -> Trial:
         (values, ciphertexts), weights = self._sample(size), self.draw(size)
         return self.trial(
@@ -154,8 +214,9 @@ class Library(ABC):
             lambda c: self.holds(self.key, c, sum(map(operator.mul, values, weights))),
         )
 
-    def packed_sum(self, size: int) -> Trial:
+    def packed_sum(self, size: int, slots: int, slot_bits: int) -> Trial:
         key, values = self.key, self.draw(size)
         return self.trial(
-            lambda: self.packed_total(key, values), lambda total: total == sum(values)
+            lambda: self.packed_total(key, values, slots, slot_bits),
+            lambda total: total == sum(values),
         )

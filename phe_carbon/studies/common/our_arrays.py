@@ -1,8 +1,7 @@
 """`phe`'s array work, files and whole jobs."""
 
+import operator
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
-from contextlib import nullcontext
 from fractions import Fraction
 from typing import Any
 
@@ -11,16 +10,12 @@ from phe_carbon.bench.trial import Trial
 from phe_carbon.studies.common.jobs import job_inputs, job_total
 from phe_carbon.studies.common.ours import BOUND, Ours
 
+_CHECKED_VALUES = 200
+
 
 def stored_bytes(encrypted: Any) -> dict[str, int]:
     parts = sum(map(len, encrypted.cells))
     return {"bytes": parts * encrypted.scheme.group.element_bytes}
-
-
-def _on_cores(workers: int, call: Callable[..., Any], argument: Any, **options: Any) -> Any:
-    """Starting the pool and precomputing each worker's powers are part of the call."""
-    with ProcessPoolExecutor(workers) if workers > 1 else nullcontext() as pool:
-        return call(argument, executor=pool, **options)
 
 
 class OurArrays(Ours):
@@ -31,23 +26,6 @@ class OurArrays(Ours):
     def encrypt_array(self, size: int) -> Trial:
         facts = self.describe(self.key)
         return super().encrypt_array(size)._replace(facts=lambda c: facts | stored_bytes(c))
-
-    def combine_arrays(self, size: int) -> Trial:
-        values, v = self._sample(size)
-        expected = list(map(self.operator, values, values))
-        return self.trial(
-            lambda: self.operator(v, v), lambda c: self.holds_all(self.key, c, expected)
-        )
-
-    def scale(self, size: int) -> Trial:
-        values, v = self._sample(size)
-        return self.trial(
-            lambda: v * 105, lambda c: self.holds_all(self.key, c, [105 * x for x in values])
-        )
-
-    def sum(self, size: int) -> Trial:
-        values, v = self._sample(size)
-        return self.trial(v.sum, lambda c: self.holds(self.key, c, sum(values)))
 
     def rerandomize(self, size: int) -> Trial:
         values, v = self._sample(size)
@@ -77,25 +55,6 @@ class OurArrays(Ours):
             repeatable=False,
         )
 
-    def parallel_encrypt(self, size: int, workers: int) -> Trial:
-        public, values = self.cold_key().public_key, self.draw(size)
-        return self.trial(
-            lambda: _on_cores(workers, public.encrypt, values, bound=BOUND),
-            lambda c: (
-                self.holds(self.key, c.sum(), sum(values))
-                and self.holds_all(self.key, c[::97], values[::97])
-            ),
-            repeatable=False,
-        )
-
-    def parallel_decrypt(self, size: int, workers: int) -> Trial:
-        key, (values, v) = self.cold_key(), self._sample(size)
-        return self.trial(
-            lambda: _on_cores(workers, key.decrypt, v),
-            lambda found: found.tolist() == values,
-            repeatable=False,
-        )
-
     def job(self, size: int, weighted: bool, packed: bool = False) -> Trial:
         """Encrypt, sum or weight, and decrypt, under a cold key."""
         key, (values, weights) = self.cold_key(), job_inputs(size)
@@ -109,4 +68,62 @@ class OurArrays(Ours):
         facts = self.describe(key)
         return Trial(
             run, lambda out: out[1] == expected, False, lambda out: facts | stored_bytes(out[0])
+        )
+
+
+class LargeArrays(OurArrays):
+    """Arrays too long to decrypt after every repetition. Each row names the array's back end.
+
+    Unless `cold` is off, each repetition gets its key without precomputed powers, and so pays for
+    them. An untimed array of the same size comes first, which loads the kernels.
+    """
+
+    libraries = ("gmpy2", "numba")
+
+    def __init__(self, cold: bool = True, **arguments: Any) -> None:
+        self._cold = cold
+        self._backend: dict[str, str] = {}
+        super().__init__(**arguments)
+
+    def warm_up(self, key: phe.PrivateKey) -> None:
+        if not self._cold:
+            super().warm_up(key)
+
+    def holds_all(self, key: phe.PrivateKey, ciphertexts: Any, values: list[int]) -> bool:
+        """Evenly spaced values and, where the scheme adds large numbers, the total of all."""
+        step = 1 + len(values) // _CHECKED_VALUES
+        summable = self.operator is operator.add and not key.public_key.mathematics.searches
+        return super().holds_all(key, ciphertexts[::step], values[::step]) and (
+            not summable or self.holds(key, ciphertexts.sum(), sum(values))
+        )
+
+    def _sample(self, size: int) -> tuple[list[int], Any]:
+        values, v = super()._sample(size)
+        self._backend = {"backend": getattr(v, "backend", v.public_key.backend)}
+        return values, v
+
+    def trial(self, run: Any, check: Any, *, repeatable: bool = True) -> Trial:
+        return Trial(run, check, repeatable, lambda _: self.describe(self.key) | self._backend)
+
+    def _keyed(self, run: Callable[[phe.PrivateKey], Any], check: Any) -> Trial:
+        key = self.cold_key() if self._cold else self.key
+        return self.trial(lambda: run(key), check, repeatable=False)
+
+    def encrypt_array(self, size: int) -> Trial:
+        values, _ = self._sample(size)
+        return self._keyed(
+            lambda key: self.encrypt_values(key, values),
+            lambda c: self.holds_all(self.key, c, values),
+        )
+
+    def decrypt_array(self, size: int) -> Trial:
+        values, v = self._sample(size)
+        return self._keyed(lambda key: key.decrypt(v), lambda found: found.tolist() == values)
+
+    def packed_sum(self, size: int, slots: int = 0, slot_bits: int = 0) -> Trial:
+        """`phe` chooses its own slots."""
+        values, _ = self._sample(size)
+        return self._keyed(
+            lambda key: key.decrypt(key.encrypt(values, bound=BOUND, packed=True).sum()),
+            lambda total: total == sum(values),
         )

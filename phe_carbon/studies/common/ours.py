@@ -13,7 +13,7 @@ BOUND = (1 << PLAINTEXT_BITS) - 1
 class Ours(Library):
     """A warm key has the precomputed powers that `warm_uses` messages would repay."""
 
-    libraries = ("gmpy2",)
+    libraries: tuple[str, ...] = ("gmpy2",)
 
     def __init__(self, warm_uses: int = 10_000, **arguments: Any) -> None:
         super().__init__(**arguments)
@@ -43,11 +43,17 @@ class Ours(Library):
     def decrypt_values(self, key: phe.PrivateKey, ciphertexts: Any) -> list[int]:
         return key.decrypt(ciphertexts).tolist()
 
+    def combine_values(self, key: phe.PrivateKey, first: Any, second: Any) -> Any:
+        return self.operator(first, second)
+
+    def multiply_values(self, key: phe.PrivateKey, ciphertexts: Any, weights: list[int]) -> Any:
+        return ciphertexts * weights
+
+    def total(self, key: phe.PrivateKey, ciphertexts: Any) -> Any:
+        return ciphertexts.sum()
+
     def weighted_sum(self, key: phe.PrivateKey, ciphertexts: Any, weights: list[int]) -> Any:
         return ciphertexts @ weights
-
-    def packed_total(self, key: phe.PrivateKey, values: list[int]) -> int:
-        return key.decrypt(key.public_key.encrypt(values, bound=BOUND, packed=True).sum())
 
     def cold_key(self) -> phe.PrivateKey:
         """The fixture's key again, without precomputed powers."""

@@ -17,21 +17,22 @@ _CHAIN_STEPS = 20
 
 
 class Bfv:
-    """SEAL's default 128-bit modulus for a ring size, and a 20-bit plaintext modulus."""
+    """SEAL's default 128-bit modulus for a ring size, with every slot in use."""
 
     libraries = ("tenseal",)
 
-    def __init__(self, ring: int) -> None:
+    def __init__(self, ring: int, plain_bits: int = 20) -> None:
         level = sealapi.SEC_LEVEL_TYPE.TC128
         parameters = sealapi.EncryptionParameters(sealapi.SCHEME_TYPE.BFV)
         parameters.set_poly_modulus_degree(ring)
         parameters.set_coeff_modulus(sealapi.CoeffModulus.BFVDefault(ring, level))
-        parameters.set_plain_modulus(sealapi.PlainModulus.Batching(ring, 20))
+        parameters.set_plain_modulus(sealapi.PlainModulus.Batching(ring, plain_bits))
         context = sealapi.SEALContext(parameters, True, level)
         generator, public = sealapi.KeyGenerator(context), sealapi.PublicKey()
         generator.create_public_key(public)
         self._relinearization = sealapi.RelinKeys()
         generator.create_relin_keys(self._relinearization)
+        self._generator = generator
         self._ring, self._modulus = ring, parameters.plain_modulus().value()
         self._encryptor = sealapi.Encryptor(context, public)
         self._decryptor = sealapi.Decryptor(context, generator.secret_key())
@@ -85,6 +86,27 @@ class Bfv:
         values = self._draw(size)
         ciphertexts = self._encrypt(values)
         return Trial(lambda: self._decrypt(ciphertexts, size), lambda found: found == values)
+
+    @cached_property
+    def _rotation_keys(self) -> Any:
+        keys = sealapi.GaloisKeys()
+        self._generator.create_galois_keys(keys)
+        return keys
+
+    def packed_sum(self, size: int) -> Trial:
+        """Encrypt, sum and decrypt. The slots are two rows, and TenSEAL's own sum fills one."""
+        (values, _), keys = job_inputs(size), self._rotation_keys
+
+        def run() -> int:
+            total, turned = sealapi.Ciphertext(), sealapi.Ciphertext()
+            self._evaluator.add_many(self._encrypt(values), total)
+            for power in range(self._ring.bit_length() - 2):
+                self._evaluator.rotate_rows(total, 1 << power, keys, turned)
+                self._evaluator.add_inplace(total, turned)
+            self._evaluator.rotate_columns(total, keys, turned)
+            return self._decrypt([self._combine("add", total, turned)], 1)[0]
+
+        return Trial(run, lambda total: total == sum(values), facts=lambda _: {"bits": self._ring})
 
     def combine(self, kind: str, size: int) -> Trial:
         values = self._draw(size)

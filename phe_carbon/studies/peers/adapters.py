@@ -1,5 +1,8 @@
-"""Other Paillier libraries, each by its fastest documented calls."""
+"""The other libraries, each by its fastest calls. Keeps to Python 3.8, which IPCL needs."""
 
+from __future__ import annotations
+
+from functools import partial
 from importlib import import_module
 from typing import Any
 
@@ -48,9 +51,57 @@ class PyPaillier(Library):
     def decrypt_values(self, key: Any, ciphertexts: Any) -> list[int]:
         return [value for value, _ in self._rust.decrypt_exact_many(key[1], ciphertexts)]
 
-    def weighted_sum(self, key: Any, ciphertexts: Any, weights: list[int]) -> Any:
-        products = self._rust.multiply_integers_public(key[0], ciphertexts, weights)
-        return self._rust.add_many(key[0], products)
+    def combine_values(self, key: Any, first: Any, second: Any) -> Any:
+        pairs = [[at, len(first) + at] for at in range(len(first))]
+        return self._rust.add_blocks(key[0], [*first, *second], pairs)
+
+    def multiply_values(self, key: Any, ciphertexts: Any, weights: list[int]) -> Any:
+        return self._rust.multiply_integers_public(key[0], ciphertexts, weights)
+
+    def total(self, key: Any, ciphertexts: Any) -> Any:
+        return self._rust.add_many(key[0], ciphertexts)
+
+
+class Ipcl(Library):
+    """Through its bindings, which spares it the fixed-point encoding of each value in Python."""
+
+    libraries = ("ipcl-python",)
+
+    def __init__(self, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self._ipcl = import_module("ipcl_python.ipcl_python")
+
+    def new_key(self) -> Any:
+        return self._ipcl.ipclKeypair.generate_keypair(self.bits, True)  # with DJN's noise
+
+    def _plain(self, values: list[int]) -> Any:
+        return self._ipcl.ipclPlainText(list(map(self._ipcl.BNUtils.int2BN, values)))
+
+    def encrypt_value(self, key: Any, value: int) -> Any:
+        return self.encrypt_values(key, [value])
+
+    def decrypt_value(self, key: Any, ciphertext: Any) -> int:
+        return self.decrypt_values(key, ciphertext)[0]
+
+    def encrypt_values(self, key: Any, values: list[int]) -> Any:
+        return key[0].encrypt(self._plain(values), True)
+
+    def decrypt_values(self, key: Any, ciphertexts: Any) -> list[int]:
+        return list(map(self._ipcl.BNUtils.BN2int, key[1].decrypt(ciphertexts).getTexts()))
+
+    def combine_values(self, key: Any, first: Any, second: Any) -> Any:
+        return first + second
+
+    def multiply_values(self, key: Any, ciphertexts: Any, weights: list[int]) -> Any:
+        return ciphertexts * self._plain(weights)
+
+    def total(self, key: Any, ciphertexts: Any) -> Any:
+        """By halves. Its own sum rotates the whole array, which takes log n times the work."""
+        array, terms = partial(self._ipcl.ipclCipherText, key[0]), ciphertexts.getTexts()
+        while half := len(terms) // 2:
+            sums = array(terms[:half]) + array(terms[half : 2 * half])
+            terms = sums.getTexts() + terms[2 * half :]
+        return array(terms)
 
 
 class _HeuKit:
@@ -65,6 +116,12 @@ class _HeuKit:
 
 class Heu(Library):
     libraries = ("sf-heu",)
+    _SCHEMAS = {
+        "paillier": "ZPaillier",
+        "damgard-jurik": "DJ",
+        "okamoto-uchiyama": "OU",
+        "ec-elgamal": "ElGamal",
+    }
 
     def __init__(self, **arguments: Any) -> None:
         super().__init__(**arguments)
@@ -72,9 +129,8 @@ class Heu(Library):
         self._numpy = import_module("numpy")
 
     def new_key(self) -> _HeuKit:
-        if self.curve:
-            return _HeuKit(self._arrays.setup(self._heu.SchemaType.ElGamal, 256))
-        return _HeuKit(self._arrays.setup(self._heu.SchemaType.ZPaillier, self.bits))
+        schema = getattr(self._heu.SchemaType, self._SCHEMAS[self.scheme])
+        return _HeuKit(self._arrays.setup(schema, self.bits or 256))
 
     def describe(self, key: _HeuKit) -> dict[str, Any]:
         if not self.curve:
@@ -92,22 +148,26 @@ class Heu(Library):
         return key.add(first, second)
 
     def _plain(self, key: _HeuKit, values: list[int]) -> Any:
+        if values[0] >> 63:  # packed
+            return key.kit.array(values)
         return key.kit.array(self._numpy.array(values), self._heu.IntegerEncoderParams(1))
 
     def encrypt_values(self, key: _HeuKit, values: list[int]) -> Any:
         return key.encryptor.encrypt(self._plain(key, values))
 
     def decrypt_values(self, key: _HeuKit, ciphertexts: Any) -> list[int]:
-        return key.decryptor.decrypt(ciphertexts).to_numpy(key.kit.integer_encoder(1)).tolist()
+        encoder = key.kit.integer_encoder(1) if self.curve else key.kit.bigint_encoder()
+        return key.decryptor.decrypt(ciphertexts).to_numpy(encoder).tolist()
+
+    def combine_values(self, key: _HeuKit, first: Any, second: Any) -> Any:
+        return key.arrays.add(first, second)
+
+    def multiply_values(self, key: _HeuKit, ciphertexts: Any, weights: list[int]) -> Any:
+        return key.arrays.mul(ciphertexts, self._plain(key, weights))
+
+    def total(self, key: _HeuKit, ciphertexts: Any) -> Any:
+        return key.arrays.sum(ciphertexts)
 
     def weighted_sum(self, key: _HeuKit, ciphertexts: Any, weights: list[int]) -> Any:
         product = key.arrays.matmul(ciphertexts, self._plain(key, weights))
         return key.arrays.sum(product)
-
-    def packed_total(self, key: _HeuKit, values: list[int]) -> int:
-        pairs = self._numpy.array(values).reshape(-1, 2)
-        encrypted = key.encryptor.encrypt(
-            key.kit.array(pairs, self._heu.BatchIntegerEncoderParams())
-        )
-        total = key.decryptor.decrypt(key.arrays.sum(encrypted))
-        return sum(key.kit.batch_integer_encoder().decode(total))

@@ -1,8 +1,16 @@
-"""`phe` beside the other libraries at 128 bits, each in its own environment."""
+"""`phe` beside the other libraries, each in its own environment, on every scheme that they share.
 
-from collections.abc import Iterator
+Arrays are compared by the time for one value: ours are long, since they pay for their precomputed
+powers, and the others' short, since their time for a value does not depend on the length.
+"""
 
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from phe.math.strength import MODULUS_BITS, secret_prime_capacity
+from phe.packing import slot_width, slots_within
 from phe_carbon.bench.cases import Case
+from phe_carbon.studies.ablation.stages import SEARCHING
 from phe_carbon.studies.common.building import (
     OURS,
     PAPER_SCHEMES,
@@ -10,46 +18,92 @@ from phe_carbon.studies.common.building import (
     fixture,
     key_arguments,
 )
+from phe_carbon.studies.common.library import PLAINTEXT_BITS
 
-_LIBRARIES = {
-    OURS: ("common.our_arrays:OurArrays", PAPER_SCHEMES),
-    "heu": ("peers.adapters:Heu", ("paillier", "ec-elgamal")),
-    "python-paillier": ("peers.adapters:PythonPaillier", ("paillier",)),
-    "pypaillier": ("peers.adapters:PyPaillier", ("paillier",)),
-    "lightphe": ("common.light_phe:LightPhe", PAPER_SCHEMES),
+_ADAPTERS = {
+    "heu": "peers.adapters:Heu",
+    "ipcl": "peers.adapters:Ipcl",
+    "python-paillier": "peers.adapters:PythonPaillier",
+    "pypaillier": "peers.adapters:PyPaillier",
+    "lightphe": "common.light_phe:LightPhe",
 }
-# More than a full run makes, so that no power is precomputed while an operation is timed.
-_WARM_USES = 200_000
-# Enough for 30 keys from the slowest library, under a budget of seconds.
-_KEYGEN_BUDGET_FACTOR = 150
+# For each scheme and security level: the length of our arrays, and the libraries that have arrays.
+_ARRAYS = {
+    ("paillier", 128): (100_000, ("heu", "pypaillier", "python-paillier")),
+    ("paillier", 112): (100_000, ("ipcl", "heu")),  # IPCL has no longer keys
+    ("ec-elgamal", 128): (100_000, ("heu",)),
+    ("okamoto-uchiyama", 128): (20_000, ("heu",)),
+    ("damgard-jurik", 128): (10_000, ("heu",)),
+}
+_PEER_SIZES = {"heu": 48, "ipcl": 512, "python-paillier": 16, "pypaillier": 48}
+_QUICK_SCHEME_SIZES = {"ec-elgamal": 5000, "okamoto-uchiyama": 512}
+_PACKED_CELLS, _JOINED_CELLS = 128, 8  # multiples of eight, to fill IPCL's vectors
+_SLOT_BITS = slot_width(PLAINTEXT_BITS)
 
 
 def cases(full: bool) -> Iterator[Case]:
-    size, packed_size = (1000, 100_000) if full else (50, 200)
+    for (scheme, security), (size, peers) in _ARRAYS.items():
+        if full or scheme in ("paillier", "ec-elgamal"):
+            yield from _ours(scheme, security, size if full else 200)
+            for name in peers:
+                yield from _peer(name, scheme, security)
     for scheme in PAPER_SCHEMES if full else ("paillier", "ec-elgamal"):
-        for name, (target, schemes) in _LIBRARIES.items():
-            if scheme not in schemes:
-                continue
-            arguments = key_arguments(scheme, 128)
-            if name == OURS and full:
-                arguments["warm_uses"] = _WARM_USES
-            library = fixture(target, None if name == OURS else name, **arguments)
-            case = case_maker(
-                library, study="peers", implementation=name, scheme=scheme, security=128
-            )
-            yield from map(case, ("encrypt", "decrypt"))
-            if scheme not in ("paillier", "ec-elgamal"):
-                continue
-            yield from map(case, ("operation", "first_use"))
-            yield case("keygen", budget_factor=_KEYGEN_BUDGET_FACTOR if full else 1)
-            if name == OURS:
-                yield case("tables")
-            if name == "lightphe":  # its arrays are loops over the calls above
-                continue
-            if name != "python-paillier":  # likewise
-                yield case("encrypt_array", size)
-            yield case("decrypt_array", size)
-            if scheme == "paillier":
-                yield case("dot", size)
-                if name in (OURS, "heu"):
-                    yield case("packed_sum", packed_size, patience=4)
+        if (scheme, 128) not in _ARRAYS:
+            yield from _single_values(_maker(OURS, "common.ours:Ours", scheme, 128))
+        lightphe = _maker("lightphe", _ADAPTERS["lightphe"], scheme, 128)
+        # Its linear scan takes minutes; the ablation study times that on a smaller value.
+        yield from map(lightphe, ("encrypt", "operation", *["decrypt"] * (scheme not in SEARCHING)))
+        if (scheme, 128) in _ARRAYS:
+            yield lightphe("first_use", budget_factor=0.25)
+    # 40 bits hold the total.
+    bfv = fixture("common.seal:Bfv", extra="lattice", ring=8192, plain_bits=40)
+    case = case_maker(bfv, study="peers", implementation="seal", scheme="bfv", security=128)
+    yield case("packed_sum", 100_000 if full else 200, repetitions=6)
+
+
+def _maker(name: str, target: str, scheme: str, security: int) -> Callable[..., Case]:
+    shared = fixture(target, None if name == OURS else name, **key_arguments(scheme, security))
+    label: dict[str, Any] = {"study": "peers", "scheme": scheme, "security": security}
+    return case_maker(shared, implementation=name, repetitions=6, **label)
+
+
+def _single_values(case: Callable[..., Case]) -> Iterator[Case]:
+    return map(case, ("encrypt", "decrypt", "operation"))
+
+
+def _array_operations(scheme: str) -> tuple[str, ...]:
+    # A product of two 18-bit values is beyond what HEU's curve can decrypt.
+    weighted = () if scheme == "ec-elgamal" else ("multiply_arrays", "dot")
+    return ("encrypt_array", "decrypt_array", "combine_arrays", "sum", *weighted)
+
+
+def _ours(scheme: str, security: int, size: int) -> Iterator[Case]:
+    single = _maker(OURS, "common.ours:Ours", scheme, security)
+    yield from _single_values(single)
+    yield single("first_use")
+    case = _maker(OURS, "common.our_arrays:LargeArrays", scheme, security)
+    packed = () if scheme == "ec-elgamal" else ("packed_sum",)
+    yield from (case(operation, size) for operation in (*_array_operations(scheme), *packed))
+
+
+def _peer(name: str, scheme: str, security: int) -> Iterator[Case]:
+    case = _maker(name, _ADAPTERS[name], scheme, security)
+    yield from _single_values(case)
+    if name != "pypaillier":  # one key can take it minutes
+        yield case("first_use", budget_factor=0.25)
+    size = _QUICK_SCHEME_SIZES.get(scheme, _PEER_SIZES[name])
+    yield from (case(operation, size) for operation in _array_operations(scheme))
+    if name in ("heu", "ipcl") and scheme != "ec-elgamal":
+        bits = _plaintext_bits(scheme, MODULUS_BITS[security])
+        slots = slots_within(bits, _SLOT_BITS)
+        options = {"slots": slots, "slot_bits": _SLOT_BITS}
+        yield case("packed_sum", _PACKED_CELLS * slots, options=options)
+        slots = bits // PLAINTEXT_BITS - 1
+        yield case("decrypt_joined", _JOINED_CELLS * slots, options={"slots": slots})
+
+
+def _plaintext_bits(scheme: str, modulus_bits: int) -> int:
+    """What `phe` packs into, so that a peer packed by hand is exactly as tight."""
+    if scheme == "okamoto-uchiyama":
+        return secret_prime_capacity(modulus_bits // 3).bit_length()
+    return modulus_bits * (2 if scheme == "damgard-jurik" else 1) - 1

@@ -1,0 +1,1 @@
+"""From LightPHE to `phe`, one change at a time."""
