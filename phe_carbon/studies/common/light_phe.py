@@ -18,12 +18,13 @@ _CURVES = {"MNT3-1": "mnt3-1", "P-224": "p224", "P-384": "p384", "Ed25519": "ed2
 class LightPhe(Library):
     libraries = ("lightphe", "lightecc", "sympy")
 
-    def new_key(self) -> Any:
+    def new_key(self, keys: dict[str, Any] | None = None) -> Any:
+        """A new one, or the one that has these numbers."""
         name = _NAMES.get(self.scheme, self.scheme.title())
         if self.curve:
             form = "edwards" if self.curve == "Ed25519" else "weierstrass"
-            return LightPHE(name, form=form, curve=_CURVES.get(self.curve, self.curve))
-        return LightPHE(name, key_size=self.bits)
+            return LightPHE(name, keys, form=form, curve=_CURVES.get(self.curve, self.curve))
+        return LightPHE(name, keys, key_size=self.bits)
 
     def keygen(self) -> Any:
         def check(key: Any) -> bool:

@@ -45,6 +45,7 @@ def measure(need, cases, tmp_path):
         ),
         ("variability", lambda c: c.variant != "4096"),
         ("peers", lambda c: c.operation not in ("keygen", "first_use", "decrypt")),
+        ("ablation", bool),
         ("arrays", bool),
         (str(Path(__file__).parents[3] / "benchmarks/kit.py"), bool),
         ("post-quantum", bool),
