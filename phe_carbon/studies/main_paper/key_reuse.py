@@ -11,6 +11,8 @@ import pandas as pd
 from phe_carbon.studies.common.library import PLAINTEXT_BITS
 from phe_carbon.studies.main_paper.timings import both_libraries, by_scheme
 
+MESSAGE_COUNTS = (1, 3, 10, 30, 100, 300, 1000, 3000, 10_000, 100_000)
+
 
 def _warm_seconds(times: pd.DataFrame, messages: float) -> pd.Series:
     """With precomputed powers, where the library has any."""
@@ -19,7 +21,10 @@ def _warm_seconds(times: pd.DataFrame, messages: float) -> pd.Series:
 
 
 def _cold_seconds(times: pd.DataFrame, messages: float) -> pd.Series:
-    return times["keygen"] + messages * (times["first_encrypt"] + times["first_decrypt"])
+    """A first decryption's extra is its search. Baby steps are kept, so n searches cost √n."""
+    search = times["first_decrypt"] - times["decrypt"]
+    each = times["first_encrypt"] + times["decrypt"]
+    return times["keygen"] + messages * each + messages**0.5 * search
 
 
 def rsa_and_curve_seconds(series: pd.DataFrame, messages: float) -> pd.DataFrame:

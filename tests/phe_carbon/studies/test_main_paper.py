@@ -52,6 +52,11 @@ def test_a_key_is_cold_or_warm_whichever_is_cheaper(series):
     assert curve_percent_of_rsa(series, 1)[[THEIRS, OURS]].tolist() == [10, 25]
 
 
+def test_a_cold_keys_searches_share_their_baby_steps(series):
+    rsa = rsa_and_curve_seconds(series, 2.25).loc[OURS, "rsa"]
+    assert rsa == 10 + 2.25 * (4 + 2) + 1.5 * (6 - 2)
+
+
 def test_a_scan_doubles_with_each_bit_and_giant_steps_with_every_two(series):
     percent = curve_percent_by_message_bits(series, [18, 24])
     assert percent[THEIRS].tolist() == pytest.approx([10, 100 * (5 + 640) / 150])
