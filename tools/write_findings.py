@@ -1,0 +1,130 @@
+"""Writes the README's findings and the tables of docs/performance.md from the committed runs.
+
+Each goes between `<!-- generated: NAME -->` and `<!-- end -->`.
+"""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import pandas as pd
+
+from phe_carbon.notebook.findings import findings, rounded
+from phe_carbon.results.provenance import source_line
+from phe_carbon.results.reading import metric
+from phe_carbon.results.sources import committed_run
+from phe_carbon.results.statistics import summarize
+from phe_carbon.studies.ablation import analysis as ablation
+from phe_carbon.studies.arrays import analysis as arrays
+from phe_carbon.studies.peers.analysis import against_peers
+from phe_carbon.views.tables import duration
+from phe_carbon.views.theme import display_name
+
+ROOT = Path(__file__).parents[1]
+PAGES = (ROOT / "README.md", ROOT / "docs/performance.md")
+_BLOCK = re.compile(r"(<!-- generated: (.+?) -->\n).*?(<!-- end -->)", re.DOTALL)
+
+
+def markdown(table: pd.DataFrame) -> str:
+    table = table.fillna("").reset_index()
+    rows = [list(table.columns), *table.itertuples(index=False)]
+    head, *body = (f"| {' | '.join(map(display_name, row))} |" for row in rows)
+    return "\n".join([head, "|---" * table.shape[1] + "|", *body])
+
+
+def origin(rows: pd.DataFrame) -> str:
+    timed = rows[rows["status"] == "ok"]
+    libraries = sorted(set("; ".join(timed["libraries"]).split("; ")) - {""})
+    backends = sorted(set(metric(timed, "backend").dropna()))
+    lists = {"Libraries": libraries, "Back ends of `phe`": backends}
+    return " ".join([source_line(rows), *(f"{k}: {', '.join(v)}." for k, v in lists.items() if v)])
+
+
+def readme_findings() -> str:
+    lines = (
+        f"- **{each.headline}** {each.sentence} "
+        f"([{each.label.capitalize()}](notebooks/{each.notebook}.ipynb).)"
+        for each in findings()
+    )
+    return re.sub(r"\bphe\b", "`phe`", "\n".join(lines))
+
+
+def ablation_blocks(rows: pd.DataFrame) -> Iterator[tuple[str, str]]:
+    speedups = ablation.lightphe_speedups(rows).map(rounded)
+    speedups = speedups.set_axis(["Median scheme", "Least", "Greatest"], axis=1)
+    yield "speed-ups", markdown(speedups.rename_axis(["Use", "Operation"]))
+    seconds = ablation.waterfall(rows)
+    gains = ablation.gains(seconds).map(lambda gain: "" if gain == 1 else rounded(gain))
+    ends = seconds.iloc[:, [0, -1]].map(duration).set_axis(["LightPHE", "At the end"], axis=1)
+    table = pd.concat([ends["LightPHE"], gains, ends["At the end"]], axis=1)
+    yield "waterfall", markdown(table.rename_axis("Scheme"))
+
+
+def peer_tables(rows: pd.DataFrame) -> Iterator[str]:
+    table = against_peers(rows)
+    marks = {"slower": "{}", "faster": "**{}**"}
+    table["text"] = [
+        marks.get(row.verdict, "({})").format(rounded(row.ratio)) for row in table.itertuples()
+    ]
+    table["case"] = table["scheme"].map(display_name).replace("BFV", "Packed Paillier against BFV")
+    table["case"] += table["security"].map(", {}-bit security".format)
+    table["phe"] = table["our_seconds"].map(duration)
+    only_lightphe = table.groupby("case")["peer"].transform(
+        lambda peers: set(peers) == {"LightPHE"}
+    )
+    table.loc[only_lightphe, "work"] = table["scheme"].map(display_name) + ": " + table["work"]
+    table.loc[only_lightphe, "case"] = "The schemes that only LightPHE shares"
+    for case, own in table.groupby("case"):
+        ratios = own.pivot_table("text", ["work", "phe"], "peer", "first", sort=False)
+        yield f"### {case}\n\n{markdown(ratios.rename_axis(['Work', '`phe`, a value']))}"
+
+
+def gain_table(rows: pd.DataFrame, before: str, after: str, clock: str) -> str:
+    table = arrays.variant_gains(rows, before, after, clock)
+    table = table[[before, after]].map(duration).assign(Gain=table["gain"].map("{:.2f}".format))
+    table = table.rename(index=lambda name: name.removesuffix("_array"), level="operation")
+    table = table.rename(index="{:,}".format, level="size")
+    return markdown(table.rename_axis(["Scheme", "Work", "Values"]))
+
+
+def case_table(rows: pd.DataFrame) -> str:
+    means = summarize(rows).dropna(subset="mean").sort_values(["scheme", "operation", "size"])
+    table = {
+        "Case": (means["scheme"] + " " + means["variant"]).str.strip(),
+        "Work": means["operation"].str.replace("_", " "),
+        "Size": means["size"].map("{:,}".format),
+        "Wall time": means["mean"].map(duration),
+        "Peak memory of the process": means["peak_memory_mb"].map("{:.0f} MB".format),
+    }
+    return markdown(pd.DataFrame(table).set_index("Case"))
+
+
+def blocks() -> Iterator[tuple[str, str]]:
+    runs = {study: committed_run(study) for study in ("ablation", "peers", "arrays", "kit")}
+    yield "findings", readme_findings()
+    yield from ((f"origin of {study}", origin(rows)) for study, rows in runs.items())
+    yield from ablation_blocks(runs["ablation"])
+    yield "peers", "\n\n".join(peer_tables(runs["peers"]))
+    rows = runs["arrays"]
+    yield "back ends", gain_table(rows, arrays.GMPY2, arrays.VECTORS, "cpu_seconds")
+    yield "cores", gain_table(rows, arrays.ONE_CORE, arrays.TWO_CORES, "seconds")
+    yield "other work", case_table(rows[~rows["operation"].str.endswith("_array")])
+    yield "kit", case_table(runs["kit"])
+
+
+def rewritten() -> dict[Path, str]:
+    texts = dict(blocks())
+    pages = {
+        page: _BLOCK.sub(
+            lambda block: f"{block[1]}{texts.pop(block[2])}\n{block[3]}", page.read_text("utf-8")
+        )
+        for page in PAGES
+    }
+    if texts:
+        raise ValueError(f"no page has a place for: {', '.join(texts)}")
+    return pages
+
+
+if __name__ == "__main__":
+    for path, text in rewritten().items():
+        path.write_text(text, "utf-8")
