@@ -54,7 +54,7 @@ def ablation_blocks(rows: pd.DataFrame) -> Iterator[tuple[str, str]]:
     speedups = speedups.set_axis(["Median scheme", "Least", "Greatest"], axis=1)
     yield "speed-ups", markdown(speedups.rename_axis(["Use", "Operation"]))
     seconds = ablation.waterfall(rows)
-    gains = ablation.gains(seconds).map(lambda gain: "" if gain == 1 else rounded(gain))
+    gains = ablation.stage_gains(seconds).map(lambda gain: "" if gain == 1 else rounded(gain))
     ends = seconds.iloc[:, [0, -1]].map(duration).set_axis(["LightPHE", "At the end"], axis=1)
     table = pd.concat([ends["LightPHE"], gains, ends["At the end"]], axis=1)
     yield "waterfall", markdown(table.rename_axis("Scheme"))

@@ -43,7 +43,7 @@ def waterfall(rows: pd.DataFrame) -> pd.DataFrame:
     return seconds.loc["encrypt"] + seconds.loc["decrypt"]
 
 
-def gains(seconds: pd.DataFrame) -> pd.DataFrame:
+def stage_gains(seconds: pd.DataFrame) -> pd.DataFrame:
     """How many times as fast each stage is as the one before it."""
     return (seconds.shift(axis=1) / seconds)[list(STAGES[1:])]
 

@@ -49,7 +49,7 @@ def test_a_stage_that_changes_nothing_repeats_and_a_missing_one_is_missing(made_
     rows = pd.concat([ablation_rows(made_up, scheme, 1) for scheme in ("rsa", "paillier")])
     seconds = analysis.waterfall(rows)
     assert seconds.loc["rsa"].tolist() == [160, 160, 20, 15, 7, 7, 7, 12, 2]
-    assert analysis.gains(seconds).loc["rsa", ["GMP", "vectors"]].tolist() == [8, 6]
+    assert analysis.stage_gains(seconds).loc["rsa", ["GMP", "vectors"]].tolist() == [8, 6]
     assert math.isnan(seconds.loc["paillier", "precomputation"])
 
 
