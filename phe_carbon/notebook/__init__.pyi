@@ -7,8 +7,9 @@ from phe_carbon.meters.collector_files import read_collector_summary as read_col
 from phe_carbon.notebook.emission_tables import at_every_site as at_every_site
 from phe_carbon.notebook.emission_tables import cycle_timings as cycle_timings
 from phe_carbon.notebook.emission_tables import emission_table as emission_table
+from phe_carbon.notebook.findings import against_lightphe as against_lightphe
+from phe_carbon.notebook.findings import against_the_peers as against_the_peers
 from phe_carbon.notebook.page import Page as Page
-from phe_carbon.results.comparisons import compare as compare
 from phe_carbon.notebook.real_sites import by_hour_and_day as by_hour_and_day
 from phe_carbon.notebook.real_sites import places_table as places_table
 from phe_carbon.notebook.real_sites import two_models as two_models
@@ -21,6 +22,7 @@ from phe_carbon.notebook.rings import spread as spread
 from phe_carbon.notebook.trying import differences_from_paper as differences_from_paper
 from phe_carbon.notebook.trying import tried_capabilities as tried_capabilities
 from phe_carbon.notebook.trying import try_toy as try_toy
+from phe_carbon.results.comparisons import compare as compare
 from phe_carbon.results.comparisons import geometric_mean as geometric_mean
 from phe_carbon.results.comparisons import scaling_exponent as scaling_exponent
 from phe_carbon.results.comparisons import speedups as speedups
@@ -29,6 +31,10 @@ from phe_carbon.results.reading import read_results as read_results
 from phe_carbon.results.sources import published as published
 from phe_carbon.results.sources import this_machine as this_machine
 from phe_carbon.results.statistics import summarize as summarize
+from phe_carbon.studies.ablation.analysis import lightphe_speedups as lightphe_speedups
+from phe_carbon.studies.ablation.analysis import stage_gains as stage_gains
+from phe_carbon.studies.ablation.analysis import stage_seconds as stage_seconds
+from phe_carbon.studies.ablation.analysis import waterfall as waterfall
 from phe_carbon.studies.common.analysis import companion_figures as companion_figures
 from phe_carbon.studies.common.analysis import mean_cpu_seconds as mean_cpu_seconds
 from phe_carbon.studies.common.analysis import over_twin as over_twin
@@ -51,6 +57,7 @@ from phe_carbon.studies.main_paper.claims import rerun_claims as rerun_claims
 from phe_carbon.studies.main_paper.emissions import cells_within_rounding as cells_within_rounding
 from phe_carbon.studies.main_paper.emissions import emissions as emissions
 from phe_carbon.studies.main_paper.emissions import short_formula_mg as short_formula_mg
+from phe_carbon.studies.main_paper.key_reuse import MESSAGE_COUNTS as MESSAGE_COUNTS
 from phe_carbon.studies.main_paper.key_reuse import (
     curve_percent_by_message_bits as curve_percent_by_message_bits,
 )
@@ -59,6 +66,8 @@ from phe_carbon.studies.main_paper.key_reuse import mathematics_percent as mathe
 from phe_carbon.studies.main_paper.key_reuse import rsa_and_curve_seconds as rsa_and_curve_seconds
 from phe_carbon.studies.main_paper.timings import published_timings as published_timings
 from phe_carbon.studies.main_paper.timings import three_series as three_series
+from phe_carbon.studies.peers.analysis import against_fastest as against_fastest
+from phe_carbon.studies.peers.analysis import against_peers as against_peers
 from phe_carbon.studies.post_quantum.analysis import baseline_joules as baseline_joules
 from phe_carbon.studies.post_quantum.analysis import key_share_of_process as key_share_of_process
 from phe_carbon.studies.post_quantum.analysis import keygen_joules as keygen_joules
@@ -83,7 +92,9 @@ from phe_carbon.views.panel import Answer as Answer
 from phe_carbon.views.tables import duration as duration
 from phe_carbon.views.tables import number as number
 from phe_carbon.views.theme import display_name as display_name
+from phe_carbon.views.timing import peers_chart as peers_chart
 from phe_carbon.views.timing import side_by_side as side_by_side
+from phe_carbon.views.timing import waterfall_chart as waterfall_chart
 from phe_carbon.views.what_if import what_if_panel as what_if_panel
 from phe_carbon.views.world_map import place_ranking as place_ranking
 from phe_carbon.views.world_map import world_map as world_map
