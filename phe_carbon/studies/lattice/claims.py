@@ -1,52 +1,99 @@
-"""Kupcova et al.'s figures, against a rerun. On another machine, a time holds within 50%."""
+"""Kupcova et al.'s figures, against a rerun."""
+
+import math
+from pathlib import Path
 
 import pandas as pd
 
-from phe_carbon.studies.common.analysis import companion_figures, mean_cpu_seconds
-from phe_carbon.studies.common.claims import Claim
+from phe_carbon.results.comparisons import scaling_exponent
+from phe_carbon.results.reading import metric
+from phe_carbon.studies.common.analysis import mean_cpu_seconds
+from phe_carbon.studies.common.claims import Claim, Conditional, Found, orders, ranked, read_claims
 from phe_carbon.studies.lattice.analysis import bfv_noise_bits, bfv_seconds, paillier_over_elgamal
+
+_RING, _SMALL_RING, _LARGE_RING = "ring 8192", "insecure ring 4096", "insecure ring 16384"
+
+
+def _recorded(rows: pd.DataFrame, name: str, variant: str, operation: str) -> pd.Series:
+    """A metric of that case's first repetition, which may be a list."""
+    case = rows.query("variant == @variant and operation == @operation and status == 'ok'")
+    return pd.Series(next(iter(metric(case, name)), math.nan), dtype=float)
+
+
+def _partial(rows: pd.DataFrame) -> dict[str, Found]:
+    paillier, elgamal = (
+        mean_cpu_seconds(rows, "lattice", scheme=scheme, operation="encrypt_array")
+        for scheme in ("paillier", "elgamal")
+    )
+    return {
+        "elgamal-encryption": paillier_over_elgamal(rows, "encrypt_array"),
+        "elgamal-decryption": paillier_over_elgamal(rows, "decrypt_array"),
+        "paillier-is-linear": scaling_exponent(paillier["size"], paillier["seconds"]),
+        "ciphertext-sizes": (paillier["bytes"] / paillier["size"]).mean()
+        / (elgamal["bytes"] / elgamal["size"]).mean(),
+    }
+
+
+def _bfv(rows: pd.DataFrame) -> dict[str, Found | Conditional]:
+    encryptions = mean_cpu_seconds(rows, "lattice", variant=_RING, operation="encrypt_array")
+    full = encryptions[encryptions["size"] > 8192]
+
+    def ring_exponent(operation: str) -> float:
+        cases = mean_cpu_seconds(rows, "lattice", scheme="bfv", size=1000, operation=operation)
+        return scaling_exponent(cases["number"], cases["seconds"])
+
+    operations = ["encrypt_array", "decrypt_array", "add", "multiply"]
+    seconds = (
+        mean_cpu_seconds(rows, "lattice", variant=_RING, size=1000)
+        .groupby("operation")["seconds"]
+        .mean()
+    )
+    return {
+        "bfv-multiplication": 1e3 * bfv_seconds(rows, "multiply"),
+        "bfv-addition": 1e6 * bfv_seconds(rows, "add"),
+        "bfv-multiplication-noise": bfv_noise_bits(rows),
+        "bfv-addition-noise": -_recorded(rows, "noise_budget_bits", _RING, "add_chain")
+        .diff()
+        .mean(),
+        "bfv-multiplication-over-addition": orders(
+            bfv_seconds(rows, "multiply") / bfv_seconds(rows, "add")
+        ),
+        "bfv-costliest": ranked(seconds.reindex(operations))[-1:],
+        "bfv-is-quadratic": ring_exponent("encrypt_array"),
+        "bfv-is-linear": ring_exponent("multiply"),
+        "bfv-inputs": Conditional(
+            *(scaling_exponent(cases["size"], cases["seconds"]) for cases in (encryptions, full))
+        ),
+    }
+
+
+def _ckks(rows: pd.DataFrame) -> dict[str, Found]:
+    def mean(variant: str, operation: str, column: str = "seconds", scheme: str = "ckks") -> float:
+        labels = {"scheme": scheme, "variant": variant, "operation": operation}
+        return mean_cpu_seconds(rows, "lattice", **labels)[column].mean()
+
+    fresh, multiplied = (
+        _recorded(rows, "levels_left", "levelled", operation)
+        for operation in ("encrypt", "multiply")
+    )
+    variance = {scheme: mean("", "variance", scheme=scheme) for scheme in ("plaintext", "bfv")}
+    variance["ckks"] = mean("levelled", "variance")
+    bootstrap = mean(_SMALL_RING, "bootstrap")
+    return {
+        "ckks-bootstrap": bootstrap,
+        "ckks-memory": mean(_SMALL_RING, "bootstrap", "peak_memory_mb"),
+        "ckks-ciphertext-growth": mean(_LARGE_RING, "encrypt", "bytes")
+        / mean(_SMALL_RING, "encrypt", "bytes"),
+        "ckks-level": (fresh - multiplied).mean(),
+        "ckks-bootstrap-over-addition": orders(bootstrap / mean(_SMALL_RING, "add")),
+        "bfv-variance": orders(variance["bfv"] / variance["plaintext"]),
+        "slowest-variance": ranked(pd.Series(variance))[-1:],
+        "bootstrapped-variance": orders(
+            mean("bootstrapped, insecure ring 8192", "variance") / variance["ckks"]
+        ),
+    }
 
 
 def lattice_claims(rows: pd.DataFrame) -> list[Claim]:
-    figure = companion_figures()
-    bootstrap = mean_cpu_seconds(
-        rows, "lattice", variant="insecure ring 4096", operation="bootstrap"
-    )
-    return [
-        Claim(
-            "ElGamal encrypts 2.3 times as fast as Paillier",
-            figure["elgamal_encrypt_speedup"],
-            paillier_over_elgamal(rows, "encrypt_array"),
-            0.5,
-        ),
-        Claim(
-            "ElGamal decrypts 12 times as fast",
-            figure["elgamal_decrypt_speedup"],
-            paillier_over_elgamal(rows, "decrypt_array"),
-            0.5,
-        ),
-        Claim(
-            "A BFV multiplication takes 18.6 ms",
-            1000 * figure["bfv_multiply"],
-            1000 * bfv_seconds(rows, "multiply"),
-            0.5,
-        ),
-        Claim(
-            "A BFV addition takes 220 µs",
-            1e6 * figure["bfv_add"],
-            1e6 * bfv_seconds(rows, "add"),
-            0.5,
-        ),
-        Claim(
-            "A BFV multiplication uses 30 bits of noise budget",
-            figure["bfv_noise_per_multiplication"],
-            bfv_noise_bits(rows),
-            0.2,
-        ),
-        Claim(
-            "CKKS bootstraps in 2.2 s (ring 4096, insecure)",
-            figure["ckks_bootstrap"],
-            bootstrap["seconds"].mean(),
-            0.5,
-        ),
-    ]
+    ours = _partial(rows) | _bfv(rows) | _ckks(rows)
+    return read_claims(Path(__file__).with_suffix(".toml"), ours)

@@ -10,6 +10,13 @@ from phe_carbon.results.sources import published
 # Each printed column, and its decimals.
 CELLS = {"energy_wh": 6, "scope1_mg": 2, "scope2_mg": 2, "scope3_mg": 2, "total_mg": 2}
 _DURATION_ROUNDING_SECONDS = 0.00005
+# The paper names only three of its six grids. 100, 300 and 700 are stand-ins from its Table 5.
+SECTION_5_6_LEVELS: dict[str, list[float]] = {
+    "watts": [34.7, 50, 80, 100, 150, 200],
+    "pue": [1.1, 1.2, 1.4, 1.6],
+    "scope3_ratio": [0.20, 0.35, 0.50, 0.65],
+    "grid_g_per_kwh": [20, 100, 300, 475, 700, 900],
+}
 
 
 def short_formula_mg(

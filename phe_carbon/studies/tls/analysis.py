@@ -16,7 +16,12 @@ def https_over_http(rows: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(ratios)
 
 
-def tls_overhead(rows: pd.DataFrame, operation: str) -> float:
-    """With X25519: the geometric mean over the sites."""
+def site_ratios(rows: pd.DataFrame, operation: str) -> pd.Series:
+    """HTTPS with X25519 over HTTP, for each site."""
     means = mean_cpu_seconds(rows, "tls", operation=operation)
-    return geometric_mean(over_twin(means, "https-x25519", "http", "variant"))
+    return over_twin(means, "https-x25519", "http", "variant")
+
+
+def tls_overhead(rows: pd.DataFrame, operation: str) -> float:
+    """The geometric mean of `site_ratios`."""
+    return geometric_mean(site_ratios(rows, operation))

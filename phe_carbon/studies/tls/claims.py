@@ -1,17 +1,16 @@
-"""Damie, Pop and Posthuma's figure for TLS, against a rerun."""
+"""Damie, Pop and Posthuma's figures for TLS, against a rerun."""
+
+from pathlib import Path
 
 import pandas as pd
 
-from phe_carbon.studies.common.analysis import companion_figures
-from phe_carbon.studies.common.claims import Claim
-from phe_carbon.studies.tls.analysis import tls_overhead
+from phe_carbon.studies.common.claims import Claim, read_claims
+from phe_carbon.studies.tls.analysis import site_ratios, tls_overhead
 
 
 def tls_claims(rows: pd.DataFrame) -> list[Claim]:
-    return [
-        Claim(text, companion_figures()["tls"], tls_overhead(rows, operation), 0.3)
-        for operation, text in (
-            ("new_connection", "HTTPS costs twice HTTP: a new connection each time"),
-            ("keep_alive", "… with keep-alive"),
-        )
-    ]
+    ours = {
+        "tls": tls_overhead(rows, "new_connection"),
+        "tls-range": 100 * (site_ratios(rows, "new_connection").median() - 1),
+    }
+    return read_claims(Path(__file__).with_suffix(".toml"), ours)

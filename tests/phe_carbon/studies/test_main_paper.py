@@ -6,7 +6,6 @@ import pytest
 import carbon_model as cm
 from phe_carbon.results.sources import published
 from phe_carbon.studies.main_paper import emissions as tables
-from phe_carbon.studies.main_paper.claims import rerun_claims
 from phe_carbon.studies.main_paper.key_reuse import (
     curve_percent_by_message_bits,
     curve_percent_of_rsa,
@@ -67,13 +66,6 @@ def test_the_share_of_mathematics_counts_a_timeout_as_its_limit(series):
     share = mathematics_percent(series, 10)
     assert share.index.tolist() == ["rsa", "ec-elgamal", "paillier"]
     assert share.tolist() == pytest.approx([100 * 60 / 600, 100 * 10 / 132, 100 * 30 / 600])
-
-
-def test_large_keys_start_at_112_bits(made_up):
-    cases = [("benaloh", 80, 1), ("benaloh", 112, 1, 1, None), ("rsa", 128, 1)]
-    rows = made_up("scheme security", *cases, operation="keygen", implementation="phe-carbon")
-    assert rerun_claims(rows)[1].recomputed == 2
-    assert {claim.verdict for claim in rerun_claims(rows.tail(1))[1:]} == {"not tested"}
 
 
 def test_colabs_time_is_the_mean_of_its_three_runs():
