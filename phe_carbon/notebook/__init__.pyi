@@ -4,6 +4,8 @@ from phe_carbon.advisor.ranking import Advisor as Advisor
 from phe_carbon.advisor.workload import Workload as Workload
 from phe_carbon.meters.calibration import calibration_table as calibration_table
 from phe_carbon.meters.collector_files import read_collector_summary as read_collector_summary
+from phe_carbon.notebook.claims import show_cells as show_cells
+from phe_carbon.notebook.claims import show_claims as show_claims
 from phe_carbon.notebook.emission_tables import at_every_site as at_every_site
 from phe_carbon.notebook.emission_tables import cycle_timings as cycle_timings
 from phe_carbon.notebook.emission_tables import emission_table as emission_table
@@ -38,26 +40,33 @@ from phe_carbon.studies.ablation.analysis import waterfall as waterfall
 from phe_carbon.studies.common.analysis import companion_figures as companion_figures
 from phe_carbon.studies.common.analysis import mean_cpu_seconds as mean_cpu_seconds
 from phe_carbon.studies.common.analysis import over_twin as over_twin
-from phe_carbon.studies.common.claims import Claim as Claim
-from phe_carbon.studies.common.claims import verdicts as verdicts
+from phe_carbon.studies.common.claims import TOLERANCE_RULE as TOLERANCE_RULE
 from phe_carbon.studies.estimates.checking import accuracy as accuracy
 from phe_carbon.studies.estimates.checking import predicted_and_measured as predicted_and_measured
 from phe_carbon.studies.fhe_ml.analysis import inference_overhead as inference_overhead
 from phe_carbon.studies.fhe_ml.analysis import one_prediction as one_prediction
 from phe_carbon.studies.fhe_ml.analysis import training_overhead as training_overhead
 from phe_carbon.studies.fhe_ml.claims import fhe_ml_claims as fhe_ml_claims
+from phe_carbon.studies.fhe_ml.ladder import overhead_ladder as overhead_ladder
 from phe_carbon.studies.lattice.analysis import bfv_crossovers as bfv_crossovers
 from phe_carbon.studies.lattice.analysis import bfv_noise_bits as bfv_noise_bits
 from phe_carbon.studies.lattice.analysis import bfv_seconds as bfv_seconds
 from phe_carbon.studies.lattice.analysis import paillier_over_elgamal as paillier_over_elgamal
 from phe_carbon.studies.lattice.analysis import same_jobs as same_jobs
 from phe_carbon.studies.lattice.claims import lattice_claims as lattice_claims
+from phe_carbon.studies.main_paper.cells import table_cells as table_cells
 from phe_carbon.studies.main_paper.claims import main_paper_claims as main_paper_claims
-from phe_carbon.studies.main_paper.claims import rerun_claims as rerun_claims
+from phe_carbon.studies.main_paper.claims.carbon import carbon_claims as carbon_claims
+from phe_carbon.studies.main_paper.claims.carbon import sensitivity_claims as sensitivity_claims
+from phe_carbon.studies.main_paper.claims.rerun import rerun_claims as rerun_claims
+from phe_carbon.studies.main_paper.claims.schemes import preprint_claims as preprint_claims
+from phe_carbon.studies.main_paper.claims.schemes import scheme_claims as scheme_claims
+from phe_carbon.studies.main_paper.emissions import SECTION_5_6_LEVELS as SECTION_5_6_LEVELS
 from phe_carbon.studies.main_paper.emissions import cells_within_rounding as cells_within_rounding
 from phe_carbon.studies.main_paper.emissions import emissions as emissions
 from phe_carbon.studies.main_paper.emissions import short_formula_mg as short_formula_mg
 from phe_carbon.studies.main_paper.key_reuse import MESSAGE_COUNTS as MESSAGE_COUNTS
+from phe_carbon.studies.main_paper.growth import growth_exponents as growth_exponents
 from phe_carbon.studies.main_paper.key_reuse import (
     curve_percent_by_message_bits as curve_percent_by_message_bits,
 )
@@ -75,6 +84,7 @@ from phe_carbon.studies.post_quantum.analysis import keygen_seconds as keygen_se
 from phe_carbon.studies.post_quantum.analysis import published_keys as published_keys
 from phe_carbon.studies.post_quantum.analysis import rsa_over_ml_kem as rsa_over_ml_kem
 from phe_carbon.studies.post_quantum.claims import post_quantum_claims as post_quantum_claims
+from phe_carbon.studies.searchable.analysis import published_store_ratios as published_store_ratios
 from phe_carbon.studies.searchable.analysis import store_overhead as store_overhead
 from phe_carbon.studies.searchable.analysis import store_ratios as store_ratios
 from phe_carbon.studies.searchable.claims import searchable_claims as searchable_claims
@@ -83,6 +93,7 @@ from phe_carbon.studies.tls.analysis import tls_overhead as tls_overhead
 from phe_carbon.studies.tls.claims import tls_claims as tls_claims
 from phe_carbon.studies.variability.analysis import compare_orders as compare_orders
 from phe_carbon.studies.variability.analysis import table18 as table18
+from phe_carbon.studies.variability.claims import variability_claims as variability_claims
 from phe_carbon.tracking.tracker import track as track
 from phe_carbon.views import charts as charts
 from phe_carbon.views.accuracy import accuracy_chart as accuracy_chart
