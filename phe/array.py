@@ -1,11 +1,12 @@
 """Encrypted arrays of one or two dimensions."""
 
 import math
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from phe import packing, tasks, uses
+from phe import cells as arithmetic
+from phe import packing, uses
+from phe.cells import take
 from phe.encoding import whole_number
 from phe.encrypted import Encrypted
 from phe.errors import UnsupportedOperationError, require
@@ -13,15 +14,11 @@ from phe.header import Encoding
 from phe.observing import observed
 from phe.origin import Origin, plain_origin
 from phe.plain import MAX_VALUES, TOO_MANY_VALUES, Integers, Plain, read_plain
-from phe.schemes.base import Cell, Operation
-from phe.shapes import Positions, broadcast, positions, selected, take, to_ndarray
-from phe.work import in_chunks
+from phe.schemes.base import Operation
+from phe.shapes import Positions, broadcast_places, positions, selected, to_ndarray
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
-
-# A weighted sum is cut into pieces of this many terms, for progress and for workers.
-_TERMS_PER_PIECE = 1 << 14
 
 
 class EncryptedArray(Encrypted, kind="array"):
@@ -109,14 +106,15 @@ class EncryptedArray(Encrypted, kind="array"):
         axis = whole_number(axis, "axis", -self.ndim, self.ndim - 1)
         return positions(self.shape).swapaxes(axis, -1)
 
-    def _product(self, cells: Sequence[Cell]) -> Cell:
-        group, parts = self.scheme.group, self.scheme.parts(self.encoding.bound)
-        return tuple(group.product(cell[part] for cell in cells) for part in range(parts))
+    def _totals(self, lanes: Positions) -> Any:
+        count = math.prod(lanes.shape[:-1])
+        bins = positions((count,)).repeat(lanes.shape[-1])
+        return arithmetic.sums(self, self.cells, lanes.ravel(), bins, count)
 
     def _reduced(self, lanes: Positions, axis: int | None, encoding: Encoding) -> Any:
         shape, labels = lanes.shape[:-1], list(self.origin.axes(self.ndim))
         del labels[slice(None) if axis is None else axis]
-        cells = [self._product(take(self.cells, at)) for at in (lanes if shape else [lanes])]
+        cells = self._totals(lanes)
         return self._derive(encoding, cells, shape, self.origin.labelled(tuple(labels), shape))
 
     def __matmul__(self, weights: Any) -> Any:
@@ -156,25 +154,15 @@ class EncryptedArray(Encrypted, kind="array"):
         origin = self._with(Origin(labels=axes[:1]))
         origin = origin.labelled(origin.axes(self.ndim)[:-1] + axes[1:], shape)
 
-        starts = range(0, max(1, length), _TERMS_PER_PIECE)
         height, width = math.prod(self.shape[:-1]), math.prod(weights.shape[1:])
-        rows = [_cut(self.cells[at * length : (at + 1) * length], starts) for at in range(height)]
-        columns = [_cut(factors[at::width], starts) for at in range(width)]
-        terms = [
-            pair for row in rows for column in columns for pair in zip(row, column, strict=True)
-        ]
-        task = partial(tasks.weighted_sums, level=encoding.level)
-        chunk_items = max(1, 1024 // max(1, length))
-        pieces = in_chunks("weighting", task, self.public_key, terms, executor, chunk_items)
-        cells = [
-            self._product(pieces[at : at + len(starts)])
-            for at in range(0, len(pieces), len(starts))
-        ]
+        places = positions((height, length)).repeat(width, axis=0)
+        _, order = broadcast_places((height, 1, 1), (width, length))
+        terms = arithmetic.Taken(factors, take(positions((length, width)).T.ravel(), order))
+        bins = positions((height * width,)).repeat(length)
+        cells = arithmetic.sums(
+            self, self.cells, places.ravel(), bins, height * width, terms, executor
+        )
         return self._derive(encoding, cells, shape, origin)
-
-
-def _cut(items: list[Any], starts: range) -> list[list[Any]]:
-    return [items[start : start + starts.step] for start in starts]
 
 
 class PackedArray(EncryptedArray, kind="packed"):
@@ -187,15 +175,17 @@ class PackedArray(EncryptedArray, kind="packed"):
         if self._lanes(axis, dtype, out).ndim > 1:
             raise _cannot("be summed along one axis")
         encoding = self.encoding.summed(self.size, self.scheme)
-        return self._derive(encoding, [self._product(self.cells)], (), self.origin.labelled((), ()))
+        return self._derive(
+            encoding, self._totals(positions((len(self.cells),))), (), self.origin.labelled((), ())
+        )
 
     def _embedded(self, plain: Plain) -> Any:
         encoding, messages = self._plain_header(plain)
-        pairs, shape = broadcast(range(self.size), self.shape, messages, plain.shape)
-        if shape != self.shape:
+        _, places = broadcast_places(shape := self.shape, plain.shape)
+        if places.shape != shape:
             raise _cannot("grow by broadcasting")
-        joined = packing.pack(self.scheme, [message for _, message in pairs], encoding.slot_bits)
-        cells = [self.scheme.embed(plaintext, 1) for plaintext in joined]
+        joined = packing.pack(self.scheme, take(messages, places), encoding.slot_bits)
+        cells = arithmetic.embedded(self, joined, 1)
         return self._derive(encoding, cells, shape, plain_origin(plain))
 
     def _select(self, places: Positions, origin: Origin) -> Any:

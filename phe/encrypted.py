@@ -2,19 +2,19 @@
 
 import math
 from collections.abc import Sequence
-from functools import partial
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from phe import packing, tasks, uses
+from phe import cells as arithmetic
+from phe import packing, uses
 from phe.errors import CapacityError, Error, KeyMismatchError, UnsupportedOperationError, require
 from phe.header import Encoding, size_bits, size_class
+from phe.math.columns import Cells
 from phe.observing import observed
 from phe.origin import LOCAL, Origin, plain_origin
 from phe.plain import Integers, Plain, Shape, read_plain
-from phe.schemes.base import Cell, Operation, Scheme
-from phe.shapes import broadcast
+from phe.schemes.base import Operation, Scheme
+from phe.shapes import broadcast_places
 from phe.tasks import Key
-from phe.work import in_chunks
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -23,7 +23,7 @@ _KINDS: dict[str, type["Encrypted"]] = {}
 
 
 def wrap(
-    key: Key, encoding: Encoding, shape: Shape, cells: list[Cell], origin: Origin, *, fresh: bool
+    key: Key, encoding: Encoding, shape: Shape, cells: Cells, origin: Origin, *, fresh: bool
 ) -> Any:
     """Cells as the class that their shape and header call for."""
     kind = "number" if not shape else "packed" if encoding.slot_bits else "array"
@@ -47,7 +47,7 @@ class Encrypted:
         key: Key,
         encoding: Encoding,
         shape: Shape,
-        cells: list[Cell],
+        cells: Cells,
         origin: Origin,
         fresh: bool,
     ) -> None:
@@ -64,6 +64,11 @@ class Encrypted:
         """The mathematics behind it. For the scheme's name, use `public_key.scheme`."""
         return self.public_key.mathematics.at_level(self.encoding.level)
 
+    @property
+    def backend(self) -> str:
+        """What holds it: the key's `backend`, or the vector engine's "ifma" or "portable"."""
+        return arithmetic.backend(self, self.cells)
+
     @observed(uses.each_value("operation"))
     def __add__(self, other: Any) -> Any:
         self._need(Operation.ADDITION)
@@ -77,8 +82,7 @@ class Encrypted:
     @observed(uses.each_value("scale"))
     def __neg__(self) -> Any:
         self._need(Operation.ADDITION)
-        inverse = self.scheme.group.inv
-        return self._derive(self.encoding, [tuple(map(inverse, cell)) for cell in self.cells])
+        return self._derive(self.encoding, arithmetic.powered(self, self.cells, -1))
 
     def __pos__(self) -> Any:
         return self
@@ -135,12 +139,10 @@ class Encrypted:
             # Masked last: a mask that had been multiplied would show the factor to a gcd.
             mask = scheme.embed(packing.sum_mask(scheme, self.encoding), 1)
             cells = [scheme.combine(cells[0], mask)]
-        level, parts = self.encoding.level, scheme.parts(self.encoding.bound)
-        task = partial(tasks.rerandomize, level=level, parts=parts, foreign=self.origin.foreign)
-        cells = in_chunks("re-randomising", task, self.public_key, cells, executor)
+        cells = arithmetic.rerandomized(self, cells, self.origin.foreign, executor)
         return wrap(self.public_key, self.encoding, self.shape, cells, self.origin, fresh=True)
 
-    def _fresh_cells(self) -> list[Cell]:
+    def _fresh_cells(self) -> Cells:
         """The cells as others may see them: a derived ciphertext is re-randomised, once."""
         if not self.fresh and self.scheme.randomised:
             self.cells, self.fresh = self.rerandomize().cells, True
@@ -180,7 +182,7 @@ class Encrypted:
     def _derive(
         self,
         encoding: Encoding,
-        cells: list[Cell],
+        cells: Cells,
         shape: Shape | None = None,
         origin: Origin | None = None,
     ) -> Any:
@@ -236,23 +238,20 @@ class Encrypted:
                 "a packed sum combines only with one number; encrypt without packed=True"
             )
         encoding, messages = self._plain_header(plain)
-        scheme, parts = self.scheme, self.scheme.parts(encoding.bound)
-        cells = [scheme.embed(message, parts) for message in messages]
+        cells = arithmetic.embedded(self, messages, self.scheme.parts(encoding.bound))
         return self._derive(encoding, cells, plain.shape, plain_origin(plain))
 
-    def _paired(self, items: Sequence[Any], shape: Shape) -> tuple[list[tuple[Cell, Any]], Shape]:
-        """Each cell with its item, by numpy's broadcasting rules."""
+    def _paired(self, items: Sequence[Any], shape: Shape) -> tuple[Any, Any, Shape]:
+        """The cells and the items side by side, by numpy's broadcasting rules."""
         if shape == self.shape:
-            return list(zip(self.cells, items, strict=True)), shape
-        if not shape:
-            return [(cell, items[0]) for cell in self.cells], self.shape
-        return broadcast(self.cells, self.shape, items, shape)
+            return self.cells, items, shape
+        mine, theirs = broadcast_places(self.shape, shape)
+        return arithmetic.Taken(self.cells, mine), arithmetic.Taken(items, theirs), mine.shape
 
     def _combined(self, other: "Encrypted", encoding: Encoding) -> Any:
         origin = self._with(other.origin)
-        pairs, shape = self._paired(other.cells, other.shape)
-        combine = self.scheme.combine
-        return self._derive(encoding, [combine(*pair) for pair in pairs], shape, origin)
+        mine, theirs, shape = self._paired(other.cells, other.shape)
+        return self._derive(encoding, arithmetic.combined(self, mine, theirs), shape, origin)
 
     def _times_plain(
         self, plain: Plain, executor: "Executor | None", dividing: bool = False
@@ -291,9 +290,14 @@ class Encrypted:
         executor: "Executor | None" = None,
     ) -> Any:
         """The cells raised to `exponents` of that `shape`, under a header of the caller's."""
-        pairs, shape = self._paired(exponents, shape)
-        task = partial(tasks.power, level=encoding.level)
-        cells = in_chunks("scaling", task, self.public_key, pairs, executor)
+        if shape:
+            cells, each, shape = self._paired(exponents, shape)
+            cells = arithmetic.powers(self, cells, each, executor)
+        else:
+            cells, shape = (
+                arithmetic.powered(self, self.cells, int(exponents[0]), executor),
+                self.shape,
+            )
         return self._derive(encoding, cells, shape, origin)
 
     def _rescaled(self, joint: Encoding) -> "Encrypted":
@@ -320,7 +324,6 @@ class Encrypted:
             return self._combined(other, encoding)
         if mine.level + theirs.level > scheme.levels:
             raise UnsupportedOperationError(f"{scheme.title} allows only one multiplication")
-        pairs, shape = self._paired(other.cells, other.shape)
-        key = self.public_key
-        cells = in_chunks("multiplying", tasks.multiply, key, pairs, executor, chunk_items=1)
+        firsts, seconds, shape = self._paired(other.cells, other.shape)
+        cells = arithmetic.paired(self, firsts, seconds, executor)
         return self._derive(encoding._replace(level=2), cells, shape, self._with(other.origin))

@@ -3,10 +3,10 @@
 import hashlib
 import math
 import warnings
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from phe import packing, tasks, uses
+from phe import cells as arithmetic
+from phe import packing, uses
 from phe.ciphertext import Ciphertext
 from phe.encoding import decode, encode, whole_number
 from phe.encrypted import Encrypted, wrap
@@ -27,7 +27,6 @@ from phe.schemes import SCHEMES, scheme_name
 from phe.schemes.base import Fields, Request, Secret, SecretFields
 from phe.schemes.paillier import MAX_S
 from phe.shapes import to_ndarray
-from phe.work import in_chunks
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -170,8 +169,7 @@ class PublicKey(_Key):
         parts = scheme.parts(encoding.bound)
         if not plain.shape:
             return Ciphertext(self, encoding, (), [scheme.encrypt(messages[0], parts)], LOCAL, True)
-        task = partial(tasks.encrypt, parts=parts)
-        cells = in_chunks("encrypting", task, self, messages, executor)
+        cells = arithmetic.encrypted(self, messages, parts, executor)
         return wrap(self, encoding, plain.shape, cells, plain_origin(plain), fresh=True)
 
     def _modular(self, plain: Plain) -> tuple[Encoding, list[int]]:
@@ -242,8 +240,7 @@ class PrivateKey(_Key, Secret):
             encoding = encoding._replace(divisor=int(divisor))
         fills_key = encoding.modular or encoding.slot_bits or encoding.denominator_bits
         bound = scheme.capacity if fills_key else encoding.bound
-        task = partial(tasks.extract, level=encoding.level, bound=bound)
-        messages = in_chunks("decrypting", task, self, encrypted.cells, executor, chunk_items=512)
+        messages = arithmetic.decrypted(self, encrypted, encrypted.cells, bound, executor)
         if encoding.slot_bits and shape:
             messages = packing.unpack(scheme, messages, encoding.slot_bits, math.prod(shape))
         elif encoding.slot_bits:

@@ -31,6 +31,7 @@ class Observer(Protocol):
 
 class _Thread(threading.local):
     inside = False
+    delegated_seconds = 0.0  # the CPU time of the threads that `phe` has started for this one
 
 
 observer: Observer | None = None

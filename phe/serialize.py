@@ -5,12 +5,11 @@ import hashlib
 import json
 import math
 import re
-from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 from gmpy2 import mpz
 
+from phe import cells as arithmetic
 from phe import uses
 from phe.array import EncryptedArray, PackedArray
 from phe.ciphertext import Ciphertext
@@ -19,15 +18,14 @@ from phe.errors import Error, KeyMismatchError, require
 from phe.export import exported
 from phe.header import MAX_SCALE_BITS, Encoding
 from phe.keys import PrivateKey, PublicKey, checked_keys
-from phe.math.groups import Group
+from phe.math.columns import Cells
 from phe.observing import observed
 from phe.origin import FOREIGN, NOTE_BOUND, Origin, SealedLabels
 from phe.packing import slots_per_cell
 from phe.plain import MAX_VALUES, Shape
 from phe.schemes import SCHEMES
-from phe.schemes.base import Cell, Fields, Operation
+from phe.schemes.base import Fields, Operation, Scheme
 from phe.tasks import Key
-from phe.work import in_chunks
 
 VERSIONS = (1, 2)  # a document has the lowest that can hold it
 MAX_BYTES = 1 << 30
@@ -79,13 +77,8 @@ def _hex_fields(fields: Fields) -> dict[str, str]:
     return {name: f"{value:x}" for name, value in fields.items()}
 
 
-def _hex_cells(cells: Sequence[Cell], group: Group) -> str:
-    return b"".join(
-        integer.to_bytes(group.coordinate_bytes, "big")
-        for cell in cells
-        for element in cell
-        for integer in group.to_integers(element)
-    ).hex()
+def _hex_cells(cells: Cells, scheme: Scheme) -> str:
+    return arithmetic.to_bytes(cells, scheme).hex()
 
 
 def _encrypted_body(item: Encrypted) -> dict[str, Any]:
@@ -103,13 +96,13 @@ def _encrypted_body(item: Encrypted) -> dict[str, Any]:
         "kind": "array" if item.shape else "ciphertext",
         "encoding": header,
         "shape": list(item.shape),
-        "data": _hex_cells(item.cells, group),
+        "data": _hex_cells(item.cells, item.scheme),
     }
     notes = {"mismatch": origin.mismatch, "divisor": origin.divisor}
     notes |= {
         f"labels_{at}": axis.cell for at, axis in enumerate(origin.labels) if axis is not None
     }
-    first_level = item.public_key.mathematics.group
+    first_level = item.public_key.mathematics
     sealed = {name: _hex_cells([cell], first_level) for name, cell in notes.items() if cell}
     if sealed or encoding.denominator_bits or (encoding.scale > 1 and not encoding.fractional):
         header |= {name: getattr(encoding, name) for name in _FORMAT_2_HEADER_FIELDS}
@@ -288,7 +281,7 @@ def _read_origin(document: dict[str, Any], key: PublicKey, shape: Shape) -> Orig
 
 def _cells(
     holder: dict[str, Any], name: str, key: PublicKey, count: int, bound: int, level: int
-) -> list[Cell]:
+) -> Cells:
     scheme, digits = key.mathematics.at_level(level), _field(holder, name, str)
     cell_bytes = scheme.parts(bound) * scheme.group.element_bytes
     try:
@@ -296,30 +289,7 @@ def _cells(
     except ValueError:
         raise Error(f"the field {name!r} is not hexadecimal") from None
     require(len(data) == count * cell_bytes, f"the length of {name!r} does not fit its shape")
-    task = partial(_read_cells, data=data, cell_bytes=cell_bytes, level=level)
-    return in_chunks("checking", task, key, range(0, len(data), cell_bytes))
-
-
-def _read_cells(
-    key: PublicKey,
-    starts: Sequence[int],
-    upcoming: int,
-    *,
-    data: bytes,
-    cell_bytes: int,
-    level: int,
-) -> list[Cell]:
-    group = key.mathematics.at_level(level).group
-    size = group.coordinate_bytes
-
-    def element(start: int) -> Any:
-        offsets = range(start, start + group.element_bytes, size)
-        return group.from_integers([mpz.from_bytes(data[at : at + size]) for at in offsets])
-
-    return [
-        tuple(map(element, range(start, start + cell_bytes, group.element_bytes)))
-        for start in starts
-    ]
+    return arithmetic.from_bytes(key, level, scheme.parts(bound), data)
 
 
 def pickled(item: Encrypted) -> tuple[Any, ...]:

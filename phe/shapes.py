@@ -4,7 +4,6 @@ numpy is imported on first use: it takes longer to import than all of `phe`.
 """
 
 import math
-from collections.abc import Sequence
 from typing import Any
 
 from phe.errors import Error, PositionError, require
@@ -17,10 +16,6 @@ def positions(shape: Shape) -> Positions:
     import numpy as np
 
     return np.arange(math.prod(shape)).reshape(shape)
-
-
-def take(items: Sequence[Any], places: Positions) -> list[Any]:
-    return [items[place] for place in places.ravel().tolist()]
 
 
 def selected(shape: Shape, index: Any) -> Positions:
@@ -37,9 +32,7 @@ def selected(shape: Shape, index: Any) -> Positions:
         raise PositionError(f"bad index for shape {shape}: {error}") from None
 
 
-def broadcast(
-    first: Sequence[Any], first_shape: Shape, second: Sequence[Any], second_shape: Shape
-) -> tuple[list[tuple[Any, Any]], Shape]:
+def broadcast_places(first_shape: Shape, second_shape: Shape) -> tuple[Positions, Positions]:
     import numpy as np
 
     try:
@@ -47,7 +40,7 @@ def broadcast(
     except ValueError:
         raise Error(f"shapes {first_shape} and {second_shape} do not broadcast") from None
     require(left.size <= MAX_VALUES, TOO_MANY_VALUES)
-    return list(zip(take(first, left), take(second, right), strict=True)), left.shape
+    return left, right
 
 
 def to_ndarray(values: list[Any], shape: Shape, kind: type) -> Any:

@@ -22,7 +22,7 @@ def _of_values(operation: str, item: Any, count: int | None = None) -> Use:
             encoding.slot_bits > 0,
         ),
         math.prod(item.shape) if count is None else count,
-        len(cells) * len(cells[0]) * group.element_bytes if cells else 0,
+        len(cells) * key.mathematics.parts(encoding.bound) * group.element_bytes,
     )
 
 

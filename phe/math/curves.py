@@ -5,7 +5,8 @@ Points are affine: through gmpy2 one inversion costs less than the extra steps o
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import NamedTuple
+from functools import cached_property
+from typing import Any, NamedTuple
 
 from gmpy2 import invert, isqrt, mpz
 
@@ -40,6 +41,15 @@ class CurveGroup(Group):
         self.a, self.b, self.order = mpz(curve.a), mpz(curve.b), mpz(curve.order)
         self.generator = tuple(map(mpz, curve.generator))
 
+    @cached_property
+    def _is_whole_curve(self) -> bool:
+        # By Hasse's bound, an order this large leaves no room for a cofactor.
+        return bool(2 * self.order > self.field_size + 3 + 2 * isqrt(self.field_size))
+
+    @property
+    def check_cost(self) -> float:  # type: ignore[override]
+        return 3 if self._is_whole_curve else int(self.order.bit_length())
+
     @property
     def field_size(self) -> int:
         return int(self.modulus)
@@ -54,9 +64,15 @@ class CurveGroup(Group):
     def on_curve(self, x: mpz, y: mpz) -> bool: ...
 
     def contains(self, a: Element) -> bool:
-        # By Hasse's bound, an order this large leaves no room for a cofactor.
-        whole_curve = 2 * self.order > self.field_size + 3 + 2 * isqrt(self.field_size)
-        return self.on_curve(*a) and (whole_curve or self.has_order(a))
+        return a is None or (self.on_curve(*a) and (self._is_whole_curve or self.has_order(a)))
+
+    def contains_all(self, elements: Sequence[Element], many: Any) -> bool:
+        if self._is_whole_curve or not many.path:
+            return super().contains_all(elements, many)
+        # Outside the subgroup, the formulas in lanes may end at (0, 0). That would pass for the
+        # identity, so the last step is left out. They also read a y of 0 as the identity.
+        on_curve = all(a is None or (a[1] and self.on_curve(*a)) for a in elements)
+        return on_curve and list(many.pow(self.order - 1)) == list(map(self.inv, elements))
 
     def has_order(self, point: Point) -> bool:
         try:
@@ -68,13 +84,14 @@ class CurveGroup(Group):
     def to_integers(self, a: Point) -> tuple[int, ...]:
         return a or (0, 0)
 
-    def from_integers(self, integers: Sequence[int]) -> Element:
-        if self.identity is None and tuple(integers) == (0, 0):
-            return None
-        return super().from_integers(integers)
+    def assembled(self, integers: Sequence[mpz]) -> Element:
+        x, y = integers
+        return (x, y) if x or y or self.identity else None
 
 
 class Weierstrass(CurveGroup):
+    lane_form = "weierstrass"
+
     def is_singular(self) -> bool:
         return bool((4 * self.a**3 + 27 * self.b**2) % self.modulus == 0)
 
@@ -104,6 +121,7 @@ class Weierstrass(CurveGroup):
 
 class Edwards(CurveGroup):
     identity = (mpz(0), mpz(1))
+    lane_form = "edwards"
 
     def is_singular(self) -> bool:
         return bool(self.a * self.b * (self.a - self.b) % self.modulus == 0)

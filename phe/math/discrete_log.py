@@ -1,6 +1,7 @@
 """Discrete logarithms: small ones in any group, and any in a subgroup of smooth order."""
 
 import math
+from collections.abc import Iterator
 from itertools import cycle
 from threading import Lock
 from typing import NamedTuple
@@ -10,10 +11,12 @@ import gmpy2
 from phe.errors import CapacityError
 from phe.math.fixed_base import FixedBase
 from phe.math.groups import Element, Group
+from phe.math.many import Kind, Many
 from phe.math.primes import Remainders
 
 WINDOW_BITS = 40
 _MIN_BABY_STEPS, MAX_BABY_STEPS = 1 << 6, 1 << 19  # 55 to 70 MB when full
+_BLOCK_STEPS, _FEWEST_SOUGHT = 4096, 128
 _SIDES = (0, 0, 0, 1)  # three steps up for each one down: most data is positive
 GIANT_STEP_OVERHEAD = len(_SIDES) / _SIDES.count(0)  # for a positive result
 
@@ -36,7 +39,6 @@ class _BabySteps(NamedTuple):
     """Replaced whole, so that neither a thread nor an interrupt meets half of them."""
 
     logs: dict[int, int]  # by digest, from 0 up
-    following: Element  # base^len(logs)
     width: int  # how many values one look-up covers
     strides: tuple[Element, Element]  # base^-width and base^width
 
@@ -50,45 +52,80 @@ class SmallLog:
     def __init__(self, group: Group, base: Element) -> None:
         self._group, self._base = group, base
         self._powers = FixedBase(group, base, WINDOW_BITS, max_megabytes=2)
-        self._steps = _BabySteps({}, group.identity, 0, (group.identity, group.identity))
+        self._steps = _BabySteps({}, 0, (group.identity, group.identity))
         self._max_steps = MAX_BABY_STEPS
         self._giant_steps = 0
         self._lock = Lock()
 
     def expect(self, count: int, bound: int) -> None:
         """Take enough baby steps for `count` values spread up to `bound`."""
-        self._grow(min(bound + 1, math.isqrt(count * bound)))
+        self._grow(min(bound + 1, math.isqrt(count * bound)), Many)
 
     def find(self, target: Element, bound: int) -> int:
         """The x with base^x = target. It may pass `bound` by one stride; the caller checks."""
-        baby = self._steps
+        baby, shifted = self._steps, [target, target]
         if (log := self._look_up(baby, target)) is not None:
             return log
-        limit = min(bound, 1 << WINDOW_BITS)
-        shifted, distances = [target, target], [0, 0]  # towards the positive, and the negative
-        for side in cycle(_SIDES):
-            if distances[side] > limit:
-                side = 1 - side
-                if distances[side] > limit:
-                    break
-            if self._giant_steps >= len(baby.logs):
-                baby = self._grow(max(_MIN_BABY_STEPS, 2 * len(baby.logs)))
-                # A wider stride sees more from where each side stands.
-                stale: tuple[int, ...] = (0, 1)
-            else:
-                shifted[side] = self._group.mul(shifted[side], baby.strides[side])
-                distances[side] += baby.width
+        for baby, side, stride, offset in self._moves(baby, bound, Many):  # noqa: B020
+            if stride:
+                shifted[side] = self._group.mul(shifted[side], stride)
                 self._giant_steps += 1
-                stale = (side,)
-            for at in stale:
-                if (log := self._look_up(baby, shifted[at])) is not None:
-                    return log - distances[at] if at else log + distances[at]
-        if bound <= limit:
+            if (log := self._look_up(baby, shifted[side])) is not None:
+                return log + offset
+        if bound <= 1 << WINDOW_BITS:
             raise CapacityError("the ciphertext holds no value within its bound; it is damaged")
         raise CapacityError(
             f"the result, counted in its smallest unit, is outside the search window of "
             f"±2^{WINDOW_BITS}; use fewer decimals, or Paillier"
         )
+
+    def find_all(self, targets: Many, bound: int) -> list[int]:
+        """Takes each giant step for all targets that are still sought, while they fill lanes."""
+        if not targets.path:
+            return [self.find(target, bound) for target in targets]
+        import numpy as np
+
+        baby = self._steps
+        found = [self._look_up(baby, target) for target in targets]
+        sought = np.flatnonzero([log is None for log in found])
+        shifted = [targets.take(sought)] * 2
+        for baby, side, stride, offset in self._moves(baby, bound, type(targets)):  # noqa: B020
+            if len(sought) < _FEWEST_SOUGHT:
+                break
+            if stride:
+                shifted[side] *= shifted[side].repeated(stride)
+                self._giant_steps += len(sought)
+            for at, element in zip(sought.tolist(), shifted[side], strict=True):
+                if (log := self._look_up(baby, element)) is not None:
+                    found[at] = log + offset
+            still = np.flatnonzero([found[at] is None for at in sought.tolist()])
+            sought, shifted = sought[still], [each.take(still) for each in shifted]
+        for at, target in zip(sought.tolist(), targets.take(sought), strict=True):
+            found[at] = self.find(target, bound)
+        return found  # type: ignore[return-value]
+
+    def _moves(
+        self, baby: _BabySteps, bound: int, kind: Kind
+    ) -> Iterator[tuple[_BabySteps, int, Element, int]]:
+        """The baby steps to look in, the side, the stride to take first if any, and the offset."""
+        limit, offsets = (
+            min(bound, 1 << WINDOW_BITS),
+            [0, 0],
+        )  # towards the positive, and the negative
+        for side in cycle(_SIDES):
+            if abs(offsets[side]) > limit:
+                side = 1 - side
+                if abs(offsets[side]) > limit:
+                    return
+            if self._giant_steps >= len(baby.logs):
+                size = max(_MIN_BABY_STEPS, 2 * len(baby.logs), self._giant_steps)
+                baby = self._grow(size, kind)
+                # A wider stride sees more from where each side stands.
+                yield baby, 0, None, offsets[0]
+                yield baby, 1, None, offsets[1]
+            else:
+                offsets[side] += -baby.width if side else baby.width
+                yield baby, side, baby.strides[side], offsets[side]
 
     def _look_up(self, baby: _BabySteps, element: Element) -> int | None:
         group = self._group
@@ -100,21 +137,32 @@ class SmallLog:
             return None
         return log
 
-    def _grow(self, size: int) -> _BabySteps:
+    def _grow(self, size: int, kind: Kind) -> _BabySteps:
         with self._lock:
             group, self._giant_steps = self._group, 0
             if min(size, self._max_steps) <= len(self._steps.logs):
                 return self._steps
-            logs, element = dict(self._steps.logs), self._steps.following
-            for log in range(len(logs), min(size, self._max_steps)):
+            logs = dict(self._steps.logs)
+            walk = self._walk(kind, len(logs), min(size, self._max_steps))
+            for log, element in enumerate(walk, len(logs)):
                 if logs.setdefault(group.digest(element), log) != log:  # keep every one findable
                     self._max_steps = log
                     break
-                element = group.mul(element, self._base)
             width = 2 * len(logs) - 1 if group.digest_is_signed else len(logs)
             stride = self._powers.pow(width)
-            self._steps = _BabySteps(logs, element, width, (group.inv(stride), stride))
+            self._steps = _BabySteps(logs, width, (group.inv(stride), stride))
             return self._steps
+
+    def _walk(self, kind: Kind, start: int, stop: int) -> Iterator[Element]:
+        """base^start up to base^(stop - 1), a block at a time."""
+        block = kind(self._group, [self._powers.pow(start)])
+        while len(block) < min(stop - start, _BLOCK_STEPS):
+            block = block.followed_by(block * block.repeated(self._powers.pow(len(block))))
+        yield from block[: stop - start]
+        stride = block.repeated(self._powers.pow(len(block)))
+        for at in range(start + len(block), stop, len(block)):
+            block *= stride
+            yield from block[: stop - at]
 
 
 class SmoothLog:

@@ -2,6 +2,7 @@
 
 from functools import cache
 from operator import getitem
+from threading import Lock
 from typing import Any, NamedTuple
 
 from gmpy2 import mpz, unpack
@@ -12,7 +13,7 @@ _MAX_TEETH = 14
 _ENTRY_OVERHEAD_BYTES = 260  # Python's objects around an entry's digits
 
 
-class _Comb(NamedTuple):
+class Comb(NamedTuple):
     """An exponent is cut into `blocks`. In each round, `teeth` bits of a block choose its power."""
 
     teeth: int
@@ -29,33 +30,35 @@ class _Comb(NamedTuple):
 
 
 @cache
-def _combs(exponent_bits: int, max_entries: int) -> list[_Comb]:
+def _combs(exponent_bits: int, max_entries: int) -> list[Comb]:
     combs = set()
     for teeth in range(2, _MAX_TEETH + 1):
         columns = -(-exponent_bits // teeth)
         for blocks in range(1, min(columns, max_entries >> teeth) + 1):
             rounds = -(-columns // blocks)
-            combs.add(_Comb(teeth, -(-columns // rounds), rounds))
+            combs.add(Comb(teeth, -(-columns // rounds), rounds))
     return sorted(combs)
 
 
 class FixedBase:
     def __init__(self, group: Group, base: Element, exponent_bits: int, max_megabytes: int) -> None:
-        self._group = group
+        self.group, self.base, self.max_bytes = group, base, max_megabytes * 10**6
         self._squares = [base]
         self.exponent_bits = exponent_bits
-        self._max_entries = max_megabytes * 10**6 // (group.element_bytes + _ENTRY_OVERHEAD_BYTES)
+        self._max_entries = self.max_bytes // (group.element_bytes + _ENTRY_OVERHEAD_BYTES)
         # One attribute, replaced whole, so that another thread never sees half of it.
-        self._powers: tuple[_Comb, list[list[Any]]] | None = None
+        self._powers: tuple[Comb, list[list[Any]]] | None = None
         self._uses = 0
         self._next_review = 4
+        self.twins: dict[type, Any] = {}  # the same powers in lanes
+        self.lock = Lock()
 
     def pow(self, exponent: int) -> Element:
         return self._power(exponent, self._rounds(exponent))
 
     def pow_times(self, exponent: int, other: "FixedBase", other_exponent: int) -> Element:
         """`pow(exponent)` times `other.pow(other_exponent)`, in one pass where possible."""
-        group = self._group
+        group = self.group
         longer, shorter = self._rounds(exponent), other._rounds(other_exponent)
         if not (longer and shorter):
             return group.mul(self._power(exponent, longer), other._power(other_exponent, shorter))
@@ -67,10 +70,10 @@ class FixedBase:
 
     def _power(self, exponent: int, rounds: list[list[Any]]) -> Element:
         if exponent < 0:
-            return self._group.inv(self.pow(-exponent))
+            return self.group.inv(self.pow(-exponent))
         if rounds:
-            return self._group.evaluate(rounds)
-        return self._group.pow(self._squares[0], exponent)
+            return self.group.evaluate(rounds)
+        return self.group.pow(self.base, exponent)
 
     def _rounds(self, exponent: int) -> list[list[Any]]:
         """The precomputed powers that give this one, or nothing if they do not reach it."""
@@ -103,22 +106,28 @@ class FixedBase:
         if count * saving > self._build_cost(best):
             self._powers = best, self._build(best)
 
-    def _use_cost(self, comb: _Comb | None) -> float:
+    def products_each(self, count: int) -> float:
+        """Roughly, for `count` powers with their share of the precomputing."""
+        teeth = min(_MAX_TEETH, max(count, self._uses).bit_length() + 1)
+        return 1.5 * self.group.entry_use_cost * self.exponent_bits / teeth
+
+    def _use_cost(self, comb: Comb | None) -> float:
         if comb is None:
-            return self.exponent_bits * self._group.pow_cost_per_bit
-        return comb.columns * self._group.entry_use_cost + comb.rounds
+            return self.exponent_bits * self.group.pow_cost_per_bit
+        return comb.columns * self.group.entry_use_cost + comb.rounds
 
-    def _build_cost(self, comb: _Comb) -> float:
+    def _build_cost(self, comb: Comb) -> float:
         squarings = max(0, comb.teeth * comb.columns - len(self._squares))
-        return squarings + comb.entries * self._group.entry_build_cost
+        return squarings + comb.entries * self.group.entry_build_cost
 
-    def _build(self, comb: _Comb) -> list[list[Any]]:
-        group, squares = self._group, list(self._squares)
+    def _teeth(self, comb: Comb) -> list[list[Element]]:
+        """For each block, the squares whose products are its entries."""
+        group, squares = self.group, list(self._squares)
         while len(squares) < comb.teeth * comb.columns:
             squares.append(group.mul(squares[-1], squares[-1]))
         self._squares = squares
         span = comb.teeth * comb.rounds
-        return [
-            group.subset_products(squares[block * span : (block + 1) * span : comb.rounds])
-            for block in range(comb.blocks)
-        ]
+        return [squares[at : at + span : comb.rounds] for at in range(0, comb.blocks * span, span)]
+
+    def _build(self, comb: Comb) -> list[list[Any]]:
+        return list(map(self.group.subset_products, self._teeth(comb)))

@@ -13,6 +13,8 @@ from phe.errors import require
 # A bare mpz, or a pair of them. No object is wrapped around an element.
 Element = Any
 
+NOT_A_MEMBER = "an element does not belong to the key's group"
+
 # Not a Mersenne prime: modulo one of those, the powers of 2 would all collide.
 _DIGEST_MODULUS = mpz(2**62 - 57)
 
@@ -27,11 +29,18 @@ class Group(ABC):
     pow_cost_per_bit = 1.2
     entry_use_cost = 1.0
     entry_build_cost = 1.2
+    check_cost = 0.0  # of `contains_all` for each element, where lanes can do it
 
-    def __init__(self, modulus: int) -> None:
-        self.modulus = mpz(modulus)
-        self.coordinate_bytes = (modulus.bit_length() + 7) // 8
+    lane_form = ""  # its formulas in `lanes.forms`, if it has any
+
+    def __init__(self, modulus: int, power: int = 1) -> None:
+        self.modulus, self.modulus_as_power = mpz(modulus) ** power, (modulus, power)
+        self.coordinate_bytes = (self.modulus.bit_length() + 7) // 8
         self.element_bytes = self.coordinates * self.coordinate_bytes
+        self.forms: dict[Any, Any] = {}
+        # Roughly what one `mul` takes, to tell a short job from a long one.
+        seconds = 1.5e-7 + 2e-6 * (self.modulus.bit_length() / 3072) ** 1.6
+        self.product_seconds = seconds * (1 if self.coordinates == 1 else 10)
 
     @abstractmethod
     def mul(self, a: Element, b: Element) -> Element: ...
@@ -42,6 +51,10 @@ class Group(ABC):
     @abstractmethod
     def contains(self, a: Element) -> bool:
         """Whether an element from outside, with coordinates in range, is a member."""
+
+    def contains_all(self, elements: Sequence[Element], many: Any) -> bool:
+        """`many` is the same elements as a `Many`, for checks that they can share."""
+        return all(map(self.contains, elements))
 
     def pow(self, base: Element, exponent: int) -> Element:
         """Left-to-right powering with a sliding window."""
@@ -68,6 +81,10 @@ class Group(ABC):
         """`pow` for a long-term secret exponent, hardened where the back end can."""
         return self.pow(base, exponent)
 
+    def split_exponent(self, exponent: int) -> list[int]:
+        """Shorter exponents for a base and its image, where the group has a quick endomorphism."""
+        return [exponent]
+
     def inverse_power(self, exponent: int) -> Callable[[Element], Element]:
         """Raises many bases to the negative of one secret exponent."""
         return lambda base: self.inv(self.secret_pow(base, exponent))
@@ -90,7 +107,7 @@ class Group(ABC):
             products += [self.mul(product, factor) for product in products]
         return products
 
-    def evaluate(self, rounds: Iterable[Sequence[Any]]) -> Element:
+    def evaluate(self, rounds: Iterable[Iterable[Any]]) -> Element:
         """For each round, square the result and multiply it by that round's precomputed powers."""
         result = self.identity
         for entries in rounds:
@@ -100,12 +117,19 @@ class Group(ABC):
     def to_integers(self, a: Element) -> tuple[int, ...]:
         return (self.canonical(a),) if self.coordinates == 1 else a
 
+    def assembled(self, integers: Sequence[mpz]) -> Element:
+        """The inverse of `to_integers`. It checks nothing."""
+        return integers[0] if self.coordinates == 1 else tuple(integers)
+
+    def in_range(self, integers: Sequence[mpz]) -> Element:
+        fits = 0 <= min(integers, default=-1) <= max(integers, default=0) < self.modulus
+        require(fits and len(integers) == self.coordinates, "a group element is out of range")
+        return self.assembled(integers)
+
     def from_integers(self, integers: Sequence[int]) -> Element:
-        """The only way in for an element from outside."""
-        in_range = all(0 <= integer < self.modulus for integer in integers)
-        require(in_range and len(integers) == self.coordinates, "a group element is out of range")
-        element = mpz(integers[0]) if self.coordinates == 1 else tuple(map(mpz, integers))
-        require(self.contains(element), "an element does not belong to the key's group")
+        """The way in for one element from outside. `Many.from_bytes` takes many."""
+        element = self.in_range(list(map(mpz, integers)))
+        require(self.contains(element), NOT_A_MEMBER)
         return element
 
 
@@ -114,6 +138,7 @@ class Residues(Group):
 
     identity = mpz(1)
     pow_cost_per_bit = 0.95
+    lane_form = "residues"
 
     def mul(self, a: mpz, b: mpz) -> mpz:
         return a * b % self.modulus
@@ -127,7 +152,7 @@ class Residues(Group):
     def secret_pow(self, base: mpz, exponent: int) -> mpz:
         return gmpy2.powmod_sec(base, exponent, self.modulus)
 
-    def evaluate(self, rounds: Iterable[Sequence[mpz]]) -> mpz:
+    def evaluate(self, rounds: Iterable[Iterable[mpz]]) -> mpz:
         modulus, product = self.modulus, self.identity
         for entries in rounds:
             product = product * product % modulus
@@ -145,8 +170,13 @@ class Residues(Group):
 class Units(Residues):
     """The invertible residues."""
 
+    check_cost = 3
+
     def contains(self, a: mpz) -> bool:
         return bool(gmpy2.gcd(a, self.modulus) == 1)
+
+    def contains_all(self, elements: Sequence[mpz], many: Any) -> bool:
+        return self.contains(many.product())
 
 
 class SignedResidues(Residues):

@@ -9,6 +9,7 @@ from gmpy2 import mpz
 
 from phe.errors import CapacityError
 from phe.math.groups import Residues
+from phe.math.many import Many
 from phe.math.multi_power import multi_power
 from phe.math.primes import centred
 from phe.math.strength import secret_prime_capacity
@@ -55,37 +56,47 @@ class PrimeLog:
 
     def __init__(self, p: int, generator: int, s: int = 1) -> None:
         self._subgroup = OnePlus(p, s)
-        self._group = Residues(self._subgroup.modulus)
+        self._group = Residues(p, power=s + 1)
         self.order = self._subgroup.order
         self.capacity = secret_prime_capacity(p.bit_length())
-        self._normaliser = gmpy2.invert(self._raw_log(generator), self.order)
-
-    def _raw_log(self, element: int) -> mpz:
-        p, group = self._subgroup.n, self._group
-        return self._subgroup.log(group.secret_pow(element % group.modulus, p - 1) // p)
+        self._normaliser = 1
+        self._normaliser = gmpy2.invert(self.find(generator), self.order)
 
     def find(self, element: int) -> mpz:
-        return self._raw_log(element) * self._normaliser % self.order
+        group = self._group
+        return self._log(group.secret_pow(element % group.modulus, self._subgroup.n - 1))
 
-    def find_small(self, elements: Sequence[int], bound: int) -> list[int]:
+    def find_all(self, elements: Many) -> list[mpz]:
+        return self._logs(elements.reduced(self._group))
+
+    def _logs(self, reduced: Many) -> list[mpz]:
+        return list(map(self._log, reduced.secret_pow(self._subgroup.n - 1)))
+
+    def _log(self, stripped: mpz) -> mpz:
+        return self._subgroup.log(stripped // self._subgroup.n) * self._normaliser % self.order
+
+    def products_each(self, bound: int) -> float:
+        """For `find_small`, in products modulo p^2."""
+        return 2.5 * min(bound.bit_length() + 1, self.capacity.bit_length() // 2)
+
+    def find_small(self, elements: Many, bound: int) -> list[int]:
         """Signed values within `bound` <= `capacity`, many for each exponentiation."""
-        width = bound.bit_length() + 1
-        per_batch = self.capacity.bit_length() // width
-        if per_batch < 2 or len(elements) < 3:
-            return [centred(self.find(element), self.order) for element in elements]
+        width, count = bound.bit_length() + 1, len(elements)
+        # A shorter batch where there would not be one for each lane.
+        lanes = elements.path.lanes if elements.path else 1
+        per_batch = min(self.capacity.bit_length() // width, -(-count // lanes))
+        if per_batch < 2 or count < 3:
+            return [centred(log, self.order) for log in self.find_all(elements)]
 
-        group, values = self._group, []
-        reduced = [element % group.modulus for element in elements]
-        for start in range(0, len(reduced), per_batch):
-            batch, joined = reduced[start : start + per_batch], group.identity
-            for element in reversed(batch):
-                joined = group.mul(group.pow(joined, 1 << width), element)
-            values += split_slots(centred(self.find(joined), self.order), width, len(batch))
+        reduced, values = elements.reduced(self._group), []
+        logs = self._logs(reduced.joined(per_batch, width))
+        for start, log in zip(range(0, count, per_batch), logs, strict=True):
+            values += split_slots(centred(log, self.order), width, min(per_batch, count - start))
         # A value past its bound spills into a neighbour. Two spills could cancel in a plain
         # total, but not in one whose weights the sender could not know.
-        weights = [secrets.randbits(_WEIGHT_BITS) for _ in values]
+        weights = _digits(secrets.randbits(_WEIGHT_BITS * count), _WEIGHT_BITS, count)
         expected = sum(map(operator.mul, values, weights)) % self.order
-        if expected != self.find(multi_power(group, reduced, weights)):
+        if expected != self.find(multi_power(self._group, reduced, weights)):
             raise CapacityError("a value lies outside its bound; the ciphertext is damaged")
         return values
 
@@ -103,5 +114,8 @@ def split_slots(joined: int, width: int, count: int) -> list[int]:
     shifted = joined + half * (((1 << (width * count)) - 1) // (2 * half - 1))
     if shifted < 0 or shifted >> (width * count):
         raise CapacityError("a value lies outside its bound; the ciphertext is damaged")
-    digits = [int(digit) for digit in gmpy2.unpack(mpz(shifted), width)]
-    return [digit - half for digit in digits + [0] * (count - len(digits))]
+    return [digit - half for digit in _digits(shifted, width, count)]
+
+
+def _digits(number: int, width: int, count: int) -> list[int]:
+    return list(map(int, gmpy2.unpack(mpz(number).bit_set(width * count), width)[:count]))

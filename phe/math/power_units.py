@@ -1,6 +1,7 @@
 """Units modulo n^(s+1): the group of Paillier's ciphertexts."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from gmpy2 import gcd, invert, mpz, powmod
 
@@ -20,9 +21,11 @@ class PowerUnits(Group):
     identity = (mpz(0), mpz(1))
     pow_cost_per_bit = 1.2
     entry_build_cost = 1.5
+    check_cost = 3
+    lane_form = "residues"
 
     def __init__(self, messages: OnePlus) -> None:
-        super().__init__(messages.modulus)
+        super().__init__(messages.n, messages.s + 1)
         self._messages, self._n, self._order = messages, messages.n, messages.order
         self.entry_use_cost = 1.4 / (messages.s + 1)
         # GMP shifts both sides of a division unless the divisor fills its top word.
@@ -51,14 +54,17 @@ class PowerUnits(Group):
     def pow(self, base: Digits, exponent: int) -> Digits:
         return self.split(powmod(self.join(base), exponent, self.modulus))
 
-    def contains(self, a: mpz) -> bool:
-        return bool(gcd(a, self._n) == 1)
+    def contains(self, a: Digits) -> bool:
+        return bool(gcd(a[1], self._n) == 1)
+
+    def contains_all(self, elements: Sequence[Digits], many: Any) -> bool:
+        return self.contains(many.product())
 
     def to_integers(self, a: Digits) -> tuple[int, ...]:
         return (self.join(a),)
 
-    def from_integers(self, integers: Sequence[int]) -> Digits:
-        return self.split(super().from_integers(integers))
+    def assembled(self, integers: Sequence[mpz]) -> Digits:
+        return self.split(integers[0])
 
     def subset_products(self, factors: Sequence[Digits]) -> list[tuple[mpz, mpz]]:
         n, order, messages = self._n, self._order, self._messages
@@ -78,7 +84,7 @@ class PowerUnits(Group):
                 inverses.append(inverse)
         return entries
 
-    def evaluate(self, rounds: Iterable[Sequence[tuple[mpz, mpz]]]) -> Digits:
+    def evaluate(self, rounds: Iterable[Iterable[tuple[mpz, mpz]]]) -> Digits:
         modulus, product, exponent = self._aligned_modulus, mpz(1), mpz(0)
         for entries in rounds:
             product, exponent = product * product % modulus, 2 * exponent

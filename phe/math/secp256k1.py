@@ -14,6 +14,10 @@ _CONTEXT = lib.secp256k1_context_static
 _NATIVE_POINT = ffi.typeof("secp256k1_pubkey *")
 _ENCODED_POINT, _LENGTH = ffi.typeof("unsigned char[65]"), ffi.typeof("size_t *")
 _from_bytes = mpz.from_bytes
+# Two short pairs (a, b) with a + b * lambda = 0 modulo the order, where lambda * (x, y) is
+# (cube_root * x, y): Gallant, Lambert and Vanstone (2001).
+_A1, _B1 = 0x3086D221A7D46BCDE86C90E49284EB15, -0xE4437ED6010E88286F547FA90ABFE4C3
+_A2, _B2 = _A1 - _B1, _A1
 
 
 def _to_native(point: tuple[mpz, mpz]) -> Any:
@@ -37,6 +41,11 @@ class Secp256k1(Weierstrass):
     entry_use_cost = 0.2
     entry_build_cost = 1.5
     digest_is_signed = True
+    cube_root = 0x7AE96A2B657C07106E64479EAC3434E99CF0497512F58995C1396C28719501EE
+
+    def split_exponent(self, exponent: int) -> list[int]:
+        first, second = ((b * exponent + self.order // 2) // self.order for b in (_B2, -_B1))
+        return [exponent - first * _A1 - second * _A2, -first * _B1 - second * _B2]
 
     def digest(self, a: Point) -> int:
         return (-int(a[0]) if a[1].is_odd() else int(a[0])) if a else 0
@@ -61,7 +70,7 @@ class Secp256k1(Weierstrass):
     def subset_products(self, factors: Sequence[Point]) -> list[Any]:
         return [point and _to_native(point) for point in super().subset_products(factors)]
 
-    def evaluate(self, rounds: Iterable[Sequence[Any]]) -> Point:
+    def evaluate(self, rounds: Iterable[Iterable[Any]]) -> Point:
         result, native = None, ffi.new(_NATIVE_POINT)
         for entries in rounds:
             terms = list(filter(None, entries))

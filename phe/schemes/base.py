@@ -8,15 +8,18 @@ from typing import Any, ClassVar, NamedTuple, NoReturn
 from gmpy2 import gcd, mpz
 
 from phe.errors import Error, UnsupportedOperationError, require
+from phe.math.columns import Cell as Cell
+from phe.math.columns import to_parts
 from phe.math.curves import Curve
 from phe.math.discrete_log import WINDOW_BITS
+from phe.math.fixed_base import FixedBase
 from phe.math.groups import Element, Group
+from phe.math.many import Kind, Many
 from phe.math.primes import is_prime
 from phe.math.strength import MAX_MODULUS_BITS, MIN_MODULUS_BITS, MODULUS_BITS, modulus_security
 from phe.math.weak_moduli import weakness
+from phe.schemes.noise import Noises
 
-# One encrypted number: a tuple of elements of one group.
-Cell = tuple[Element, ...]
 Fields = dict[str, mpz]
 
 
@@ -76,6 +79,10 @@ class Trapdoor(Secret, ABC):
     def extract(self, cells: Sequence[Cell], bound: int) -> list[int]:
         """The signed message of each cell. The caller checks it against `bound`."""
 
+    def products_each(self, bound: int) -> float:
+        """About what a cell costs, in its group's products, if `extract` can work in lanes."""
+        return 0
+
     def expect(self, count: int, bound: int) -> None:
         """Prepare for `count` extractions."""
 
@@ -104,6 +111,7 @@ class Scheme(ABC):
     security: int
     capacity: int  # the largest magnitude that never wraps
     plaintext_modulus: int | None = None  # where it is public and all of it decrypts
+    noises: Noises | None = None  # or else override `noise`, which lanes then do not serve
 
     @classmethod
     @abstractmethod
@@ -127,9 +135,21 @@ class Scheme(ABC):
     def embed(self, message: int, parts: int) -> Cell:
         """The message as a ciphertext without noise."""
 
-    @abstractmethod
+    def embed_many(self, kind: Kind, messages: Any, parts: int, upcoming: int) -> list[Many]:
+        """`embed` in lanes, part by part."""
+        return to_parts([self.embed(int(message), parts) for message in messages], self.group, kind)
+
+    def embedding_products(self, message_bits: int) -> float:
+        """About what `embed` costs, if `embed_many` does better."""
+        return 0
+
     def noise(self, parts: int, uniform: bool) -> Cell:
         """A fresh encryption of nothing; `uniform` over the noise group, to hide a computation."""
+        if not self.noises:
+            raise UnsupportedOperationError(
+                f"{self.title} is deterministic and cannot be re-randomised"
+            )
+        return self.noises[uniform].draw()
 
     @abstractmethod
     def check_secret(self, fields: Fields) -> None:
@@ -146,16 +166,20 @@ class Scheme(ABC):
 
     def hiding_noise(self, parts: int, count: int, foreign: bool) -> Iterator[Cell]:
         """For about `count` derived cells. `foreign`: someone else chose an input's noise."""
-        self.expect(count, uniform=True)
+        source = self.noises.hiding(foreign) if self.noises else None
+        if source:
+            source.expect(count)
         while True:
-            yield self.noise(parts, uniform=True)
+            yield source.draw() if source else self.noise(parts, uniform=True)
 
     def parts(self, bound: int) -> int:
         """How many group elements a cell has."""
         return 1
 
-    def expect(self, count: int, uniform: bool) -> None:  # noqa: B027
+    def expect(self, count: int, uniform: bool) -> None:
         """Prepare for `count` draws of noise."""
+        if self.noises:
+            self.noises[uniform].expect(count)
 
     def at_level(self, level: int) -> "Scheme":
         """The scheme that ciphertexts follow after `level - 1` pairings."""
@@ -205,6 +229,27 @@ class FactoringScheme(Scheme):
         element = self.group.from_integers([h])
         require(gcd(h**2 - 1, self.n) == 1, "the key's noise base hides nothing, or gives a factor")
         return element
+
+
+class PowerEmbedding(Scheme):
+    """A scheme whose cells end in a fixed base to the power of the message."""
+
+    message_base: FixedBase
+
+    def embed(self, message: int, parts: int) -> Cell:
+        return *[self.group.identity] * (self.parts(0) - 1), self.message_base.pow(message)
+
+    def embed_many(self, kind: Any, messages: Any, parts: int, upcoming: int) -> list[Many]:
+        powers = kind.signed_powers(self.message_base, messages, upcoming)
+        return [*[powers.repeated(self.group.identity)] * (self.parts(0) - 1), powers]
+
+    def embedding_products(self, message_bits: int) -> float:
+        return message_bits / 6 if message_bits <= self.message_base.exponent_bits else message_bits
+
+    def expect(self, count: int, uniform: bool) -> None:
+        super().expect(count, uniform)
+        if not uniform:
+            self.message_base.expect(count)
 
 
 def require_match(condition: object) -> None:

@@ -3,7 +3,6 @@
 A pairing multiplies two ciphertexts once, into a second group where the same scheme holds.
 """
 
-import secrets
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import count
@@ -11,6 +10,7 @@ from itertools import count
 from gmpy2 import mpz, powmod
 
 from phe.errors import require
+from phe.math.columns import to_parts
 from phe.math.curves import Curve, Point, Weierstrass
 from phe.math.discrete_log import WINDOW_BITS, SmallLog
 from phe.math.fixed_base import FixedBase
@@ -18,7 +18,17 @@ from phe.math.groups import Element, Group
 from phe.math.pairing import PairingTarget, pair
 from phe.math.primes import is_large_prime, random_prime, random_unit
 from phe.math.strength import MARGIN_BITS, secret_prime_capacity
-from phe.schemes.base import Cell, FactoringScheme, Fields, Request, Scheme, Trapdoor, require_match
+from phe.schemes.base import (
+    Cell,
+    FactoringScheme,
+    Fields,
+    PowerEmbedding,
+    Request,
+    Scheme,
+    Trapdoor,
+    require_match,
+)
+from phe.schemes.noise import Noises, PowersOfBases
 
 _MAX_COFACTOR = 1 << 32
 
@@ -37,7 +47,7 @@ def _random_point(curve: Weierstrass, multiplier: int) -> tuple[mpz, mpz]:
             return point
 
 
-class BonehGohNissim(FactoringScheme):
+class BonehGohNissim(FactoringScheme, PowerEmbedding):
     title = "Boneh-Goh-Nissim"
     public_names = ("n", "cofactor", "gx", "gy", "hx", "hy")
     searches = True
@@ -71,20 +81,10 @@ class BonehGohNissim(FactoringScheme):
 
     def _set_bases(self, group: Group, g: Element, h: Element) -> None:
         self.group, self.g, self.h = group, g, h
-        self._messages = FixedBase(group, g, WINDOW_BITS, max_megabytes=2)
+        self.message_base = FixedBase(group, g, WINDOW_BITS, max_megabytes=2)
         # Uniform over the subgroup of order p, at either level.
-        self._noise = FixedBase(group, h, self.bits // 2 + 1 + MARGIN_BITS, max_megabytes=8)
-
-    def embed(self, message: int, parts: int) -> Cell:
-        return (self._messages.pow(message),)
-
-    def noise(self, parts: int, uniform: bool) -> Cell:
-        return (self._noise.pow(secrets.randbits(self._noise.exponent_bits)),)
-
-    def expect(self, count: int, uniform: bool) -> None:
-        self._noise.expect(count)
-        if not uniform:
-            self._messages.expect(count)
+        limit = 1 << self.bits // 2 + 1 + MARGIN_BITS
+        self.noises = Noises(*[PowersOfBases(group, [h], limit, max_megabytes=8)] * 3)
 
     def multiply(self, first: Cell, second: Cell) -> Cell:
         return (self._pair(first[0], second[0]),)
@@ -121,9 +121,12 @@ class _Projection(Trapdoor):
         require_match(base != scheme.group.identity)
         self._log = SmallLog(scheme.group, base)
 
+    def products_each(self, bound: int) -> float:
+        return self._p.bit_length()
+
     def extract(self, cells: Sequence[Cell], bound: int) -> list[int]:
-        group = self._scheme.group
-        return [self._log.find(group.secret_pow(element, self._p), bound) for (element,) in cells]
+        (elements,) = to_parts(cells, self._scheme.group)
+        return self._log.find_all(elements.secret_pow(self._p), bound)
 
     def expect(self, count: int, bound: int) -> None:
         self._log.expect(count, bound)

@@ -1,11 +1,11 @@
 """ElGamal: c = (g^r, M * h^r). M is the message itself, or g^m to make the scheme additive."""
 
-import secrets
 from collections.abc import Sequence
 
 from gmpy2 import mpz
 
 from phe.errors import Error, require
+from phe.math.columns import Columns
 from phe.math.curve_checks import FORMS, checked_group, curve_security, field_bits
 from phe.math.curves import Curve, CurveGroup
 from phe.math.discrete_log import WINDOW_BITS, SmallLog
@@ -15,7 +15,17 @@ from phe.math.named_curves import CURVE_FOR_SECURITY, find_curve
 from phe.math.primes import random_between
 from phe.math.safe_primes import EXPONENT_BITS, safe_prime
 from phe.math.strength import modulus_security
-from phe.schemes.base import Cell, Fields, Operation, Request, Scheme, Trapdoor, require_match
+from phe.schemes.base import (
+    Cell,
+    Fields,
+    Operation,
+    PowerEmbedding,
+    Request,
+    Scheme,
+    Trapdoor,
+    require_match,
+)
+from phe.schemes.noise import Noises, PowersOfBases
 
 _CURVE_FOR_BITS = dict(zip((160, 224, 256, 384, 521), CURVE_FOR_SECURITY.values(), strict=True))
 
@@ -27,39 +37,15 @@ class _ElGamal(Scheme):
     def _set_key(self, h: Element, exponent_bits: int) -> None:
         group, self.h = self.group, h
         require(h != group.identity, "the public key is the identity, which hides nothing")
-        self._noise_limits = min(int(group.order), 1 << exponent_bits), int(group.order)
-        bases = {
-            bits: [FixedBase(group, base, bits, max_megabytes=14) for base in (group.generator, h)]
-            for bits in (exponent_bits, group.order.bit_length())
-        }
-        self._noise_bases = bases[exponent_bits], bases[group.order.bit_length()]
-        self._messages = FixedBase(group, group.generator, WINDOW_BITS, max_megabytes=4)
+        bases, limit = (group.generator, h), min(group.order, 1 << exponent_bits)
+        self._fresh = uniform = PowersOfBases(group, bases, limit, max_megabytes=14)
+        if limit < group.order:
+            uniform = PowersOfBases(group, bases, group.order, max_megabytes=14)
+        self.noises = Noises(self._fresh, uniform, uniform)
         self.capacity = int(group.order // 2 if self.searches else group.order)
 
     def parts(self, bound: int) -> int:
         return 2
-
-    def embed(self, message: int, parts: int) -> Cell:
-        return self.group.identity, self._messages.pow(message) if self.searches else mpz(message)
-
-    def noise(self, parts: int, uniform: bool) -> Cell:
-        (g, h), r = self._noise_bases[uniform], self._draw(uniform)
-        return g.pow(r), h.pow(r)
-
-    def encrypt(self, message: int, parts: int) -> Cell:
-        if not self.searches:
-            return super().encrypt(message, parts)
-        (g, h), r = self._noise_bases[False], self._draw(uniform=False)
-        return g.pow(r), h.pow_times(r, self._messages, message)
-
-    def _draw(self, uniform: bool) -> int:
-        return 1 + secrets.randbelow(self._noise_limits[uniform] - 1)
-
-    def expect(self, count: int, uniform: bool) -> None:
-        for base in self._noise_bases[uniform]:
-            base.expect(count)
-        if self.searches and not uniform:
-            self._messages.expect(count)
 
     def check_secret(self, fields: Fields) -> None:
         group, x = self.group, fields["x"]
@@ -70,13 +56,34 @@ class _ElGamal(Scheme):
         return _Unmasker(self, fields["x"])
 
 
+class _Additive(_ElGamal, PowerEmbedding):
+    searches = True
+
+    def _set_key(self, h: Element, exponent_bits: int) -> None:
+        super()._set_key(h, exponent_bits)
+        self.message_base = FixedBase(
+            self.group, self.group.generator, WINDOW_BITS, max_megabytes=4
+        )
+
+    def encrypt(self, message: int, parts: int) -> Cell:
+        (g, h), r = self._fresh.bases, self._fresh.exponent()
+        return g.pow(r), h.pow_times(r, self.message_base, message)
+
+
 class _Unmasker(Trapdoor):
     def __init__(self, scheme: _ElGamal, x: mpz) -> None:
-        self._group, self._unmask = scheme.group, scheme.group.inverse_power(x)
+        self._group, self._x, self._unmask = scheme.group, x, scheme.group.inverse_power(x)
         self._log = SmallLog(scheme.group, scheme.group.generator) if scheme.searches else None
+
+    def products_each(self, bound: int) -> float:
+        return self._x.bit_length() * self._group.pow_cost_per_bit
 
     def extract(self, cells: Sequence[Cell], bound: int) -> list[int]:
         group, log = self._group, self._log
+        if isinstance(cells, Columns):
+            masks, masked = cells.parts
+            many = masked * masks.secret_pow(self._x).inverses()
+            return log.find_all(many, bound) if log else list(map(group.canonical, many))
         bare = (group.mul(c2, self._unmask(c1)) for c1, c2 in cells)
         return [log.find(message, bound) if log else group.canonical(message) for message in bare]
 
@@ -114,17 +121,18 @@ class ElGamal(_SafePrimeElGamal):
     operation = Operation.MULTIPLICATION
     smallest_message = 1
 
+    def embed(self, message: int, parts: int) -> Cell:
+        return self.group.identity, mpz(message)
 
-class ExponentialElGamal(_SafePrimeElGamal):
+
+class ExponentialElGamal(_SafePrimeElGamal, _Additive):
     title = "Exponential-ElGamal"
-    searches = True
 
 
-class EllipticCurveElGamal(_ElGamal):
+class EllipticCurveElGamal(_Additive):
     title = "EllipticCurve-ElGamal"
     public_names = ("form", "modulus", "a", "b", "gx", "gy", "order", "hx", "hy")
     options = ("curve",)
-    searches = True
 
     @classmethod
     def generate(cls, request: Request) -> tuple[Fields, Fields]:

@@ -10,11 +10,23 @@ from typing import ClassVar
 from gmpy2 import gcd, mpz, next_prime, powmod, powmod_sec
 
 from phe.errors import require
-from phe.math.discrete_log import SmoothLog
-from phe.math.groups import Units
+from phe.math.columns import to_parts
+from phe.math.discrete_log import WINDOW_BITS, SmoothLog
+from phe.math.fixed_base import FixedBase
+from phe.math.groups import Group, Residues, Units
+from phe.math.many import Many
 from phe.math.primes import Remainders, centred, random_prime, random_unit
 from phe.math.strength import MODULUS_BITS, modulus_security
-from phe.schemes.base import Cell, FactoringScheme, Fields, Request, Trapdoor, require_match
+from phe.schemes.base import (
+    Cell,
+    FactoringScheme,
+    Fields,
+    PowerEmbedding,
+    Request,
+    Trapdoor,
+    require_match,
+)
+from phe.schemes.noise import Noises, PowerOfUnit
 
 
 def _small_primes(modulus_bits: int) -> list[int]:
@@ -40,7 +52,7 @@ def _has_full_order(g: int, p: int, primes: list[int]) -> bool:
     return all(powmod(base, order // prime, p) != 1 for prime in primes)
 
 
-class _HigherResidue(FactoringScheme):
+class _HigherResidue(FactoringScheme, PowerEmbedding):
     public_names = ("n", "g", "sigma")
     shares_sigma: ClassVar[bool]
 
@@ -72,12 +84,8 @@ class _HigherResidue(FactoringScheme):
         self._sigma = self.plaintext_modulus = math.prod(self._primes)
         require(fields["sigma"] == self._sigma, "the plaintext modulus does not fit the key's size")
         self.capacity = self._sigma // 2
-
-    def embed(self, message: int, parts: int) -> Cell:
-        return (self.group.pow(self._g, message),)
-
-    def noise(self, parts: int, uniform: bool) -> Cell:
-        return (self.group.pow(random_unit(self.n), self._sigma),)
+        self.message_base = FixedBase(self.group, self._g, WINDOW_BITS, max_megabytes=4)
+        self.noises = Noises(*[PowerOfUnit(self.group, self.n, self._sigma)] * 3)
 
     def check_secret(self, fields: Fields) -> None:
         super().check_secret(fields)
@@ -87,7 +95,7 @@ class _HigherResidue(FactoringScheme):
         require_match(all(_has_full_order(self._g, p, share) for p, share in shares.items()))
 
     def trapdoor(self, fields: Fields) -> Trapdoor:
-        return _Residuosity(self._g, self._shares(fields))
+        return _Residuosity(self.group, self._g, self._shares(fields))
 
     def _shares(self, fields: Fields) -> dict[mpz, list[int]]:
         return {p: [r for r in self._primes if p % r == 1] for p in (fields["p"], fields["q"])}
@@ -104,21 +112,26 @@ class NaccacheStern(_HigherResidue):
 
 
 class _Residuosity(Trapdoor):
-    def __init__(self, g: mpz, shares: dict[mpz, list[int]]) -> None:
-        self._logs = {
-            p: SmoothLog(p, _strip_noise(g, p, math.prod(share)), share)
-            for p, share in shares.items()
-        }
-        orders = [log.order for log in self._logs.values()]
+    def __init__(self, group: Group, g: mpz, shares: dict[mpz, list[int]]) -> None:
+        self._group, self._logs = group, []
+        for p, share in shares.items():
+            (base,) = _without_noise(Many(group, [g]), field := Residues(p), math.prod(share))
+            self._logs.append((field, SmoothLog(p, base, share)))
+        orders = [log.order for _, log in self._logs]
         self._sigma, self._remainders = math.prod(orders), Remainders(*orders)
 
+    def products_each(self, bound: int) -> float:
+        return self._group.modulus.bit_length() / 6
+
     def extract(self, cells: Sequence[Cell], bound: int) -> list[int]:
-        return [centred(self._message(element), self._sigma) for (element,) in cells]
+        (elements,) = to_parts(cells, self._group)
+        logs = (
+            map(log.find, _without_noise(elements, field, log.order)) for field, log in self._logs
+        )
+        return [centred(log, self._sigma) for log in map(self._remainders.join, *logs)]
 
-    def _message(self, element: mpz) -> mpz:
-        residues = (log.find(_strip_noise(element, p, log.order)) for p, log in self._logs.items())
-        return self._remainders.join(*residues)
 
-
-def _strip_noise(element: mpz, p: mpz, order: int) -> mpz:
-    return powmod_sec(element % p, (p - 1) // order, p) if order > 1 else mpz(1)
+def _without_noise(elements: Many, field: Residues, order: int) -> Sequence[mpz]:
+    if order == 1:
+        return [field.identity] * len(elements)
+    return elements.reduced(field).secret_pow((field.modulus - 1) // order)

@@ -1,19 +1,29 @@
 """Okamoto-Uchiyama: c = g^m * h^r mod n, with n = p^2 q and h = g^n."""
 
-import secrets
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from gmpy2 import mpz, powmod, powmod_sec
 
+from phe.math.columns import to_parts
+from phe.math.discrete_log import WINDOW_BITS
 from phe.math.fixed_base import FixedBase
-from phe.math.groups import Units
+from phe.math.groups import Group, Units
 from phe.math.paillier_log import PrimeLog
 from phe.math.primes import random_prime, random_unit
 from phe.math.strength import MODULUS_BITS, secret_prime_capacity
-from phe.schemes.base import Cell, FactoringScheme, Fields, Request, Trapdoor, require_match
+from phe.schemes.base import (
+    Cell,
+    FactoringScheme,
+    Fields,
+    PowerEmbedding,
+    Request,
+    Trapdoor,
+    require_match,
+)
+from phe.schemes.noise import Noises, PowerOfUnit, PowersOfBases
 
 
-class OkamotoUchiyama(FactoringScheme):
+class OkamotoUchiyama(FactoringScheme, PowerEmbedding):
     title = "Okamoto-Uchiyama"
     public_names = ("n", "g", "h")
     p_power = 2
@@ -36,24 +46,11 @@ class OkamotoUchiyama(FactoringScheme):
         self.group = Units(self.n)
         self._g, self._h = self.group.from_integers([fields["g"]]), self._noise_base(fields["h"])
         # The order of h is below n^(2/3), so a full-length exponent is uniform already.
-        self._noise = FixedBase(self.group, self._h, self.bits, max_megabytes=72)
-        self.capacity = secret_prime_capacity(self.bits // 3)
-
-    def embed(self, message: int, parts: int) -> Cell:
-        return (self.group.pow(self._g, message),)
-
-    def noise(self, parts: int, uniform: bool) -> Cell:
-        return (self._noise.pow(secrets.randbits(self.bits)),)
-
-    def _any_noise(self) -> Cell:
-        return (self.group.pow(random_unit(self.n), self.n),)
-
-    def hiding_noise(self, parts: int, count: int, foreign: bool) -> Iterator[Cell]:
+        own = PowersOfBases(self.group, [self._h], 1 << self.bits, max_megabytes=72)
         # As for Paillier, the powers of h are only some of the n-th powers.
-        return iter(self._any_noise, None) if foreign else super().hiding_noise(parts, count, False)
-
-    def expect(self, count: int, uniform: bool) -> None:
-        self._noise.expect(count)
+        self.noises = Noises(own, own, PowerOfUnit(self.group, self.n, self.n))
+        self.message_base = FixedBase(self.group, self._g, WINDOW_BITS, max_megabytes=4)
+        self.capacity = secret_prime_capacity(self.bits // 3)
 
     def check_secret(self, fields: Fields) -> None:
         super().check_secret(fields)
@@ -63,12 +60,15 @@ class OkamotoUchiyama(FactoringScheme):
         require_match(g_part != 1 and h_part == 1)
 
     def trapdoor(self, fields: Fields) -> Trapdoor:
-        return _Log(fields["p"], self._g)
+        return _Log(self.group, fields["p"], self._g)
 
 
 class _Log(Trapdoor):
-    def __init__(self, p: mpz, g: mpz) -> None:
-        self._log = PrimeLog(p, g)
+    def __init__(self, group: Group, p: mpz, g: mpz) -> None:
+        self._group, self._log = group, PrimeLog(p, g)
+
+    def products_each(self, bound: int) -> float:
+        return self._log.products_each(bound) / 2
 
     def extract(self, cells: Sequence[Cell], bound: int) -> list[int]:
-        return self._log.find_small([element for (element,) in cells], bound)
+        return self._log.find_small(to_parts(cells, self._group)[0], bound)

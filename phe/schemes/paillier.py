@@ -3,20 +3,20 @@
 The noise is Damgård, Jurik and Nielsen's: h is a public n^s-th power and a is half as long as n.
 """
 
-import secrets
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import ClassVar
 
 from gmpy2 import gcd, mpz, powmod_sec
 
 from phe.errors import require
-from phe.math.fixed_base import FixedBase
+from phe.math.columns import to_parts
 from phe.math.paillier_log import OnePlus, PrimeLog
 from phe.math.power_units import PowerUnits
 from phe.math.primes import Remainders, blum_primes, centred, random_unit
 from phe.math.strength import MARGIN_BITS, MODULUS_BITS, secret_prime_capacity
 from phe.schemes.base import Cell, FactoringScheme, Fields, Request, Trapdoor, require_match
+from phe.schemes.noise import Noises, PowerOfUnit, PowersOfBases
 
 DEFAULT_S, MAX_S = 2, 8
 
@@ -46,32 +46,19 @@ class Paillier(FactoringScheme):
         self.plaintext_modulus = int(self._messages.order)
         self.capacity = self.plaintext_modulus // 2
         self._h = fields.get("h")
+        any_noise = PowerOfUnit(group, self.n, self._messages.order)
+        self.noises = Noises(any_noise, any_noise, any_noise)
         if self._h is not None:
-            h = self._noise_base(self._h)
-            self._noise_bases = (
-                FixedBase(group, h, (self.bits + 1) // 2, max_megabytes=72),
-                FixedBase(group, h, self.bits + MARGIN_BITS, max_megabytes=40),
+            # A sender's noise may be no power of h, and then its power would show a multiplier.
+            h = [self._noise_base(self._h)]
+            self.noises = Noises(
+                PowersOfBases(group, h, 1 << (self.bits + 1) // 2, max_megabytes=72),
+                PowersOfBases(group, h, 1 << self.bits + MARGIN_BITS, max_megabytes=40),
+                any_noise,
             )
 
     def embed(self, message: int, parts: int) -> Cell:
         return (self.group.one_plus(message),)
-
-    def noise(self, parts: int, uniform: bool) -> Cell:
-        if self._h is None:
-            return self._any_noise()
-        base = self._noise_bases[uniform]
-        return (base.pow(secrets.randbits(base.exponent_bits)),)
-
-    def _any_noise(self) -> Cell:
-        return (self.group.pow(self.group.split(random_unit(self.n)), self._messages.order),)
-
-    def hiding_noise(self, parts: int, count: int, foreign: bool) -> Iterator[Cell]:
-        # A sender's noise can lie outside the powers of h, and its power would show a multiplier.
-        return iter(self._any_noise, None) if foreign else super().hiding_noise(parts, count, False)
-
-    def expect(self, count: int, uniform: bool) -> None:
-        if self._h is not None:
-            self._noise_bases[uniform].expect(count)
 
     def check_secret(self, fields: Fields) -> None:
         super().check_secret(fields)
@@ -121,10 +108,16 @@ class _Logs(Trapdoor):
         first, second = (PrimeLog(prime, 1 + self._n, self._s) for prime in self._primes)
         return first, second, Remainders(first.order, second.order)
 
+    def products_each(self, bound: int) -> float:
+        small = self._small
+        return (
+            small.products_each(bound) / 3 if bound <= small.capacity else self._n.bit_length() / 3
+        )
+
     def extract(self, cells: Sequence[Cell], bound: int) -> list[int]:
-        elements = [self._group.join(element) for (element,) in cells]
+        (elements,) = to_parts(cells, self._group)
         if bound <= self._small.capacity:
             return self._small.find_small(elements, bound)
         first, second, remainders = self._whole
-        modulus = first.order * second.order
-        return [centred(remainders.join(first.find(c), second.find(c)), modulus) for c in elements]
+        logs = map(remainders.join, first.find_all(elements), second.find_all(elements))
+        return [centred(log, first.order * second.order) for log in logs]

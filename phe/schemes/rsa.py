@@ -1,13 +1,23 @@
 """Textbook RSA: c = m^e mod n. It is deterministic, so anyone can test a guess of m."""
 
 from collections.abc import Sequence
+from typing import Any
 
-from gmpy2 import invert, mpz, powmod_sec
+from gmpy2 import invert, mpz
 
-from phe.errors import UnsupportedOperationError, require
+from phe.errors import require
+from phe.math.columns import to_parts
 from phe.math.groups import Residues
+from phe.math.many import Kind, Many
 from phe.math.primes import Remainders, centred, random_prime, random_unit
-from phe.schemes.base import Cell, FactoringScheme, Fields, Operation, Request, Trapdoor
+from phe.schemes.base import (
+    Cell,
+    FactoringScheme,
+    Fields,
+    Operation,
+    Request,
+    Trapdoor,
+)
 
 PUBLIC_EXPONENT = mpz(65537)
 
@@ -38,8 +48,11 @@ class RSA(FactoringScheme):
     def encrypt(self, message: int, parts: int) -> Cell:
         return self.embed(message, parts)
 
-    def noise(self, parts: int, uniform: bool) -> Cell:
-        raise UnsupportedOperationError("RSA is deterministic and cannot be re-randomised")
+    def embed_many(self, kind: Kind, messages: Any, parts: int, upcoming: int) -> list[Many]:
+        return [kind(self.group, [int(m) % self.n for m in messages]).pow(PUBLIC_EXPONENT)]
+
+    def embedding_products(self, message_bits: int) -> float:
+        return PUBLIC_EXPONENT.bit_length()
 
     def trapdoor(self, fields: Fields) -> Trapdoor:
         return _Roots(self, fields["p"], fields["q"])
@@ -48,18 +61,19 @@ class RSA(FactoringScheme):
 class _Roots(Trapdoor):
     def __init__(self, scheme: RSA, p: mpz, q: mpz) -> None:
         self._group, self._remainders = scheme.group, Remainders(p, q)
-        self._exponents = [(invert(PUBLIC_EXPONENT, prime - 1), prime) for prime in (p, q)]
+        self._exponents = {Residues(prime): invert(PUBLIC_EXPONENT, prime - 1) for prime in (p, q)}
+
+    def products_each(self, bound: int) -> float:
+        return self._group.modulus.bit_length() / 3
 
     def extract(self, cells: Sequence[Cell], bound: int) -> list[int]:
-        return [self._root(element) for (element,) in cells]
-
-    def _root(self, element: mpz) -> int:
-        group = self._group
-        blind = random_unit(group.modulus)
-        blinded = group.mul(element, group.pow(blind, PUBLIC_EXPONENT))
-        root = self._remainders.join(
-            *(powmod_sec(blinded % prime, exponent, prime) for exponent, prime in self._exponents)
-        )
+        (elements,), n = to_parts(cells, self._group), self._group.modulus
+        blinds = elements.like([random_unit(n) for _ in range(len(cells))])
+        blinded = elements * blinds.pow(PUBLIC_EXPONENT)
+        halves = (blinded.reduced(field).secret_pow(d) for field, d in self._exponents.items())
+        roots = elements.like(list(map(self._remainders.join, *halves)))
         # A root that is wrong modulo one prime alone would give that prime away.
-        require(group.pow(root, PUBLIC_EXPONENT) == blinded, "decryption failed its own check")
-        return centred(root * group.inv(blind), group.modulus)
+        require(
+            list(roots.pow(PUBLIC_EXPONENT)) == list(blinded), "decryption failed its own check"
+        )
+        return [centred(message, n) for message in roots * blinds.inverses()]

@@ -40,11 +40,15 @@ class Ledger:
         self._lock = RLock()
 
     def begin(self, pooled: bool) -> Any:
-        return (self._unclaimed_seconds(),) if pooled else thread_time()
+        return (
+            (self._unclaimed_seconds(),)
+            if pooled
+            else thread_time() + observing.thread.delegated_seconds
+        )
 
     def end(self, begun: Any, use: Use) -> None:
         if type(begun) is float:
-            seconds = thread_time() - begun
+            seconds = thread_time() + observing.thread.delegated_seconds - begun
         else:
             seconds = max(0.0, self._unclaimed_seconds() - begun[0])
         self.add(use[0], 1, use[1], seconds, use[2])

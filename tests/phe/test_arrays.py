@@ -59,7 +59,8 @@ def test_pandas_and_large_integers_stay_exact(key_for):
 
 
 def test_long_weighted_sums_are_cut_into_pieces(key_for, monkeypatch):
-    monkeypatch.setattr("phe.array._TERMS_PER_PIECE", 70)
+    monkeypatch.setattr("phe.work._MOST_CHUNK_ITEMS", 70)
+    monkeypatch.setattr("phe.work._FEWEST_SECONDS", 0)
     key, rng = key_for("paillier"), np.random.default_rng(0)
     values, weights = rng.integers(-999, 999, (2, 150)), rng.integers(-(2**18), 2**18, (150, 2))
     np.testing.assert_array_equal(key.decrypt(key.encrypt(values) @ weights), values @ weights)
@@ -152,7 +153,7 @@ def test_executors_share_no_randomness(key_for, method):
         pool = ProcessPoolExecutor(2, multiprocessing.get_context(method))
     with pool:
         v = key.encrypt(values, executor=pool)
-        assert len(set(v.cells + v.rerandomize(executor=pool).cells)) == 1200
+        assert len({*v.cells, *v.rerandomize(executor=pool).cells}) == 1200
         ramp = v + np.arange(600)
         assert key.decrypt(ramp, executor=pool).tolist() == list(range(600))
         halves = ramp.multiply(np.full(600, 0.5), executor=pool)
@@ -164,6 +165,7 @@ def test_long_work_shows_a_progress_bar(key_for, monkeypatch, capsys):
     key_for("paillier").encrypt([1, 2, 3])
     assert not capsys.readouterr().err
     monkeypatch.setattr("phe.work._BAR_DELAY_SECONDS", 0)
+    monkeypatch.setattr("phe.work._FEWEST_SECONDS", 0)
     key_for("paillier").encrypt([1, 2, 3])
     assert "encrypting" in capsys.readouterr().err
 

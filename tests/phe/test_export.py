@@ -169,6 +169,7 @@ def test_dividing_by_numbers_without_a_common_denominator(key_for):
 def test_export_noise_covers_its_whole_group(key_for, monkeypatch, scheme, uniform_bits):
     """An encryption's short exponent would hide a computation only from those without the key."""
     key, drawn, real = key_for(scheme), [], FixedBase.pow
+    monkeypatch.setenv("PHE_BACKEND", "gmpy2")  # test_lanes holds the engine to the same lengths
     v = key.encrypt([3] * 20)
     derived = v * v if scheme == "elgamal" else v + v
     monkeypatch.setattr(FixedBase, "pow", lambda self, x: drawn.append(x) or real(self, x))

@@ -141,7 +141,8 @@ def test_damgard_jurik_against_the_definition(s):
 
 
 def test_paillier_noise_exponent_is_half_of_n(key_for):
-    short, uniform = key_for("paillier").public_key.mathematics._noise_bases
+    noises = key_for("paillier").public_key.mathematics.noises
+    (short,), (uniform,) = noises.fresh.bases, noises.uniform.bases
     assert (short.exponent_bits, uniform.exponent_bits) == (512, 1024 + 128)
 
 
