@@ -40,7 +40,7 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     for name, value in vars(options).items():
         # An unset shell variable would otherwise pass for an option that was left out.
         if isinstance(value, str) and not value.strip() and name != "text":
-            parser.error(f"--{name.replace('_', '-')} is empty")
+            parser.error(f"--{name.replace('_', '-')} is empty; give it a value, or leave it out")
     return options
 
 

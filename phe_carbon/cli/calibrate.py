@@ -1,4 +1,4 @@
-"""Measure this machine's power."""
+"""Measure the watts that this machine draws, idle and while it encrypts."""
 
 from __future__ import annotations
 
@@ -16,18 +16,32 @@ if TYPE_CHECKING:
 
 
 def add_options(parser: ArgumentParser) -> None:
-    parser.add_argument("--out", type=Path, default=Path("calibration.csv"), metavar="FILE.csv")
     parser.add_argument(
-        "--implementation", choices=("phe-carbon", "lightphe"), help="the first by default"
+        "--out",
+        type=Path,
+        default=Path("calibration.csv"),
+        metavar="FILE.csv",
+        help="where the measurements are kept (default: calibration.csv)",
     )
-    parser.add_argument("--repetitions", type=int, help="30 by default")
+    parser.add_argument(
+        "--implementation",
+        choices=("phe-carbon", "lightphe"),
+        help="the library that keeps the processor busy (default: phe-carbon)",
+    )
+    parser.add_argument(
+        "--repetitions", type=int, help="measurements of each scheme and key size (default: 30)"
+    )
     parser.add_argument(
         "--logging",
         action="store_true",
-        help="a logger such as HWiNFO is running; join its log afterwards",
+        help="another program, such as HWiNFO, is logging the power; "
+        "add its log afterwards with --power-log",
     )
     parser.add_argument(
-        "--window", type=seconds, metavar="SECONDS", help="1 by default, and 5 with --logging"
+        "--window",
+        type=seconds,
+        metavar="SECONDS",
+        help="the length of one measurement (default: 1, or 5 with --logging)",
     )
     add_meter_options(parser)
     add_log_options(parser)
@@ -48,7 +62,8 @@ def _describe(rows: pd.DataFrame, options: Namespace) -> str:
     return (
         "Measured power; each margin is half of a 95% interval.\n\n"
         f"{to_text(calibration_table(rows))}\n\n"
-        f"In a notebook, pass -p calibration {options.out} and -p power with one of: {scopes}"
+        f"To use these watts, give `phe-carbon run` the options -p calibration {options.out} "
+        f"and -p power with one of: {scopes}"
     )
 
 
@@ -68,7 +83,11 @@ def run(options: Namespace) -> int:
     with ExitStack() as stack:
         meters = open_meters(options, stack)
         if not (options.logging or any(meter.gives_joules for meter in meters)):
-            raise ValueError("calibration needs RAPL, --tc66, or a logger and --logging")
+            raise ValueError(
+                "calibration needs a meter, and none was found. Run it on Linux with readable "
+                "RAPL counters, plug in a USB meter and give --tc66 PORT, or start a power "
+                "logger such as HWiNFO and give --logging"
+            )
         rows = benchmark(
             list(calibration_cases(options.implementation or "phe-carbon", window)),
             options.out,

@@ -1,4 +1,4 @@
-"""Log a TC66C for a device under test."""
+"""Record a TC66C USB power meter while another machine runs a benchmark."""
 
 from argparse import ArgumentParser, Namespace
 from contextlib import closing, suppress
@@ -8,12 +8,25 @@ from threading import Event
 
 def add_options(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--tc66", required=True, metavar="PORT", help="such as /dev/ttyACM0 or COM5"
+        "--tc66",
+        required=True,
+        metavar="PORT",
+        help="the meter's serial port, such as /dev/ttyACM0 or COM5",
     )
     parser.add_argument(
-        "--listen", default="127.0.0.1", metavar="ADDRESS[:PORT]", help="loopback by default"
+        "--listen",
+        default="127.0.0.1",
+        metavar="ADDRESS[:PORT]",
+        help="where to listen for the other machine's start and stop messages "
+        "(default: 127.0.0.1, which only this machine can reach)",
     )
-    parser.add_argument("--out", type=Path, required=True, metavar="DIR")
+    parser.add_argument(
+        "--out",
+        type=Path,
+        required=True,
+        metavar="DIR",
+        help="the folder for each run's log, and a summary",
+    )
 
 
 def run(options: Namespace) -> int:

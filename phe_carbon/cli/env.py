@@ -1,4 +1,4 @@
-"""Create the separate environments that some studies need."""
+"""Create the separate Python environments that some studies need."""
 
 from argparse import ArgumentParser, Namespace
 
@@ -7,7 +7,10 @@ from phe_carbon.bench.environments import ENVIRONMENTS, create, folder, is_ready
 
 def add_options(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "names", nargs="*", metavar="NAME", help=f"{', '.join(ENVIRONMENTS)}; none lists them"
+        "names",
+        nargs="*",
+        metavar="NAME",
+        help=f"any of {', '.join(ENVIRONMENTS)}. Without a name, it shows which are ready",
     )
 
 

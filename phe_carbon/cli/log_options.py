@@ -27,26 +27,39 @@ _READING = (
 
 
 def add_log_options(parser: ArgumentParser) -> None:
-    group = parser.add_argument_group("power logs")
-    group.add_argument(
-        "--power-log", type=Path, metavar="FILE", help="measure nothing; join this log to --out"
+    group = parser.add_argument_group(
+        "power logs", "Add the watts that another program logged to a run that has finished."
     )
-    group.add_argument("--timezone", help="the log's, such as Europe/Berlin or +01:00")
+    group.add_argument(
+        "--power-log",
+        type=Path,
+        metavar="FILE",
+        help="the log to match, by time, to the rows in --out; nothing is measured again",
+    )
+    group.add_argument(
+        "--timezone", help="the zone of the log's times, such as Europe/Berlin or +01:00"
+    )
     group.add_argument(
         "--clock-offset",
         type=float,
         metavar="SECONDS",
-        help="how far the logger's clock ran ahead",
+        help="how far the logger's clock ran ahead of the benchmark's",
     )
     group.add_argument("--time-column", metavar="NAME", help="the log's column of times")
     group.add_argument(
-        "--package-column", metavar="NAME", help="the log's column of CPU package power"
+        "--package-column", metavar="NAME", help="the log's column of the processor's power"
     )
-    group.add_argument("--system-column", metavar="NAME", help="the log's column of system power")
-    group.add_argument("--gpu-column", metavar="NAME", help="the log's column of GPU power")
-    group.add_argument("--unit", help="of the log's power, such as W, where it does not say")
     group.add_argument(
-        "--day-first", action=BooleanOptionalAction, help="for dates such as 01/02/2027"
+        "--system-column", metavar="NAME", help="the log's column of the whole machine's power"
+    )
+    group.add_argument("--gpu-column", metavar="NAME", help="the log's column of GPU power")
+    group.add_argument(
+        "--unit", help="the unit of those columns, such as W or Wh, if the log does not state it"
+    )
+    group.add_argument(
+        "--day-first",
+        action=BooleanOptionalAction,
+        help="whether 01/02/2027 in the log is the first of February",
     )
     group.add_argument("--decimal", choices=(".", ","), help="the log's decimal mark")
 

@@ -22,8 +22,12 @@ def seconds(text: str) -> float:
 
 
 def add_meter_options(parser: ArgumentParser) -> None:
-    group = parser.add_argument_group("meters (RAPL and NVIDIA GPUs are found without help)")
-    group.add_argument("--tc66", metavar="PORT", help="read a TC66C on this serial port")
+    group = parser.add_argument_group(
+        "meters", "The processor's own counters (RAPL) and NVIDIA GPUs are read if they are found."
+    )
+    group.add_argument(
+        "--tc66", metavar="PORT", help="read a TC66C USB power meter on this serial port"
+    )
 
 
 def refuse_options(options: Namespace, names: Iterable[str], reason: str) -> None:

@@ -1,11 +1,15 @@
-"""List countries, states and cloud regions with their sources."""
+"""List countries, states and cloud regions, with the carbon in their electricity."""
 
 from argparse import ArgumentParser, Namespace
 
 
 def add_options(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "text", nargs="?", default="", help="part of a name, such as europe, or a kind: state, aws"
+        "text",
+        nargs="?",
+        default="",
+        help="list only the places that match: part of a name, such as europe, or a kind, "
+        "such as state or aws",
     )
 
 
@@ -27,6 +31,9 @@ def run(options: Namespace) -> int:
             table = pd.DataFrame(rows, columns=["code", "name", "g/kWh", "PUE", "year", "source"])
             lists.append(f"Basis {basis}: {meaning}.\n{to_text(table)}")
     if len(lists) > 1:
-        lists.append("Each basis has its own list, since their figures cannot be ranked together.")
+        lists.append(
+            "A basis is what a figure counts. Each has its own list, since figures of different "
+            "bases cannot be ranked together."
+        )
     print("\n\n".join(lists))
     return 0

@@ -17,10 +17,21 @@ _NOT_EXECUTABLE, _NOT_FOUND, _SIGNALLED = 126, 127, 128  # as in a shell
 def add_options(parser: ArgumentParser) -> None:
     parser.usage = "phe-carbon track [--place PLACE] [--json] [options] -- COMMAND ..."
     add_tracking_options(parser)
-    parser.add_argument("--name", help="of the bill; by default the program's")
-    parser.add_argument("--json", action="store_true", help="as the error stream's last line")
-    parser.add_argument("--bill", type=Path, metavar="FILE", help="print the bill there instead")
-    parser.add_argument("words", nargs=REMAINDER, metavar="COMMAND")
+    parser.add_argument("--name", help="the bill's name (default: the program's name)")
+    parser.add_argument(
+        "--json",
+        action="store_true",
+        help="print the bill as one line of JSON, which comes last on the error stream",
+    )
+    parser.add_argument(
+        "--bill",
+        type=Path,
+        metavar="FILE",
+        help="write the bill to this file, not to the error stream",
+    )
+    parser.add_argument(
+        "words", nargs=REMAINDER, metavar="COMMAND", help="the program to run, with its arguments"
+    )
 
 
 def run(options: Namespace) -> int:
@@ -56,4 +67,6 @@ def run(options: Namespace) -> int:
 def _refuse_overwriting(options: Namespace, words: list[str]) -> None:
     for other in filter(None, (options.out, options.grid, options.calibration, *words)):
         if os.path.realpath(other) == os.path.realpath(options.bill):
-            raise ValueError(f"--bill would overwrite {other}, which this run uses")
+            raise ValueError(
+                f"--bill would overwrite {other}, which this run uses; name another file"
+            )

@@ -13,8 +13,10 @@ def register(shell: Any) -> None:
     from IPython.display import display
 
     parser = MagicArgumentParser("%%carbon", description="Run the cell, and show its carbon bill.")
-    parser.add_argument("name", nargs="*", help="of the bill")
-    parser.add_argument("--as", dest="variable", metavar="VARIABLE", help="keep the bill there")
+    parser.add_argument("name", nargs="*", help="the bill's name")
+    parser.add_argument(
+        "--as", dest="variable", metavar="VARIABLE", help="also keep the bill in this variable"
+    )
     add_tracking_options(parser)
 
     def carbon(line: str, cell: str) -> Any:
