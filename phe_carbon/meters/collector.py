@@ -72,7 +72,7 @@ class Collector:
                 except TimeoutError:
                     pass
                 except OSError as error:
-                    _log.warning("Going on after an error: %s", error)
+                    _log.warning("The collector met an error, and goes on: %s", error)
 
     def handle(self, datagram: bytes) -> None:
         word, _, payload = datagram.decode(errors="replace").strip().partition(" ")

@@ -36,8 +36,9 @@ def join_power_log(
     clock_offset_seconds: float = 0,
     max_gap_seconds: float | None = None,
 ) -> pd.DataFrame:
-    """`rows` with the log's watts and joules. What a live meter has measured is kept.
+    """A copy of `rows`, with the watts and joules that `log` shows during each one.
 
+    What a live meter has measured is kept.
     `clock_offset_seconds` is how far the logger's clock ran ahead of the benchmark's.
     A window shorter than one sampling period keeps its modelled joules.
     """
@@ -50,7 +51,7 @@ def join_power_log(
 def add_log(
     logged: pd.DataFrame, timed: pd.DataFrame, log: pd.DataFrame, clock_offset_seconds: float
 ) -> pd.DataFrame:
-    """`logged` (see `bench.logged_power`) with this log's watts for the `timed` rows.
+    """`logged` (see `results.logged_power`) with this log's watts for the `timed` rows.
 
     The rows of each earlier log form a run, and so do those that have none yet. This log must
     cover whole runs, so that a correction leaves no part of the mistake behind.
@@ -63,7 +64,10 @@ def add_log(
         timed = timed[runs.isin(touched)]
     watts = _window_watts(timed, log, clock_offset_seconds, None)
     if watts.isna().all(axis=None):
-        raise ValueError("the log is too coarse for every window, so nothing was joined")
+        raise ValueError(
+            "the log is too coarse: every timed window is shorter than its sampling period, "
+            "so nothing was joined. Log more often, or measure again with a longer window"
+        )
     # A GPU usually has a logger of its own, whose log corrects nothing of the processor's.
     for columns in (["package_w", "system_w"], ["gpu_w"]):
         if watts.columns.intersection(columns).empty:
@@ -88,7 +92,9 @@ def _windows(
     """Their starts and ends, in seconds after the log's first sample."""
     offset = within("clock_offset_seconds", clock_offset_seconds, -1e6, 1e6)
     if timed["started_at"].eq("").any():
-        raise ValueError("these results have no started_at times to join by")
+        raise ValueError(
+            "these results have no started_at times, so they cannot be matched to a log"
+        )
     started = pd.to_datetime(timed["started_at"], utc=True, format="ISO8601")
     starts = (started - log.index[0]).dt.total_seconds().to_numpy() + offset
     return starts, starts + (timed["seconds"] * timed["loops"]).to_numpy()
@@ -107,7 +113,7 @@ def _window_watts(
     for column in log:
         known = log[column].notna().to_numpy()
         if known.sum() < 2:
-            raise ValueError(f"the log has fewer than two samples of {column}")
+            raise ValueError(f"the log has fewer than two samples of {column}; log for longer")
         sampled = seconds[known]
         period = float(np.median(np.diff(sampled)))
         limit = (

@@ -21,7 +21,9 @@ class Nvml(PollingMeter):
         try:
             import pynvml
         except ImportError:
-            raise UnavailableError("run: pip install nvidia-ml-py") from None
+            raise UnavailableError(
+                "reading a GPU needs a library; run: pip install nvidia-ml-py"
+            ) from None
         self._nvml = pynvml
         try:
             pynvml.nvmlInit()
@@ -30,7 +32,7 @@ class Nvml(PollingMeter):
             )
             self.read()
         except pynvml.NVMLError as error:
-            raise UnavailableError(f"NVML says: {error}") from None
+            raise UnavailableError(f"NVIDIA's driver gives no power reading: {error}") from None
 
     def read(self) -> float:
         return sum(map(self._nvml.nvmlDeviceGetPowerUsage, self._gpus)) / 1000

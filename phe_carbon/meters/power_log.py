@@ -42,7 +42,10 @@ def read_power_log(
     day_first: bool | None = None,
     decimal: str | None = None,
 ) -> pd.DataFrame:
-    """`package_w`, `system_w` and/or `gpu_w` by time: UTC if a zone is known, else as logged.
+    """Reads a meter's log into a data frame of watts, indexed by time.
+
+    Its columns are whichever the log has of `package_w` (the processor), `system_w` (the whole
+    machine) and `gpu_w`. The times are UTC if a zone is known, and otherwise as they were logged.
 
     `unit` is that of the columns that you name, or of all if you name none. A column in a unit of
     energy is a running total, and becomes watts. `attrs` holds the number of `rows_without_value`,
@@ -98,7 +101,10 @@ def _read_sensor(
         sheet, sensor, POWER_OR_ENERGY, given=unit, customary=customary, decimal=decimal
     )
     if base == "W" and re.fullmatch(r"(package|cpu)\d* energy", name):
-        raise ValueError(f"{heading!r} is an energy in watts; if it counts joules, head it (J)")
+        raise ValueError(
+            f"the column {heading!r} is named as an energy, but its unit is one of power; "
+            "if it counts joules, put (J) in its heading"
+        )
     return values, base
 
 
@@ -144,7 +150,9 @@ def _sum_gpus(sheet: Sheet, values: pd.DataFrame, times: pd.Series) -> pd.DataFr
 def _in_order(sheet: Sheet, times: pd.Series, values: pd.DataFrame) -> pd.Series:
     """`times` sorted, if they can be those of one logger."""
     if times.empty:
-        raise ValueError("at no time does it have a value for every GPU")
+        raise ValueError(
+            "the GPUs' power cannot be summed, since no round of readings has a value for every GPU"
+        )
     cells, steps = time_cells(sheet), times.diff()
     if times.dt.tz is None and (steps >= pd.Timedelta(0)).mean() > 0.9:
         refuse_first(

@@ -119,7 +119,8 @@ class Rapl(PollingMeter):
         if 0 < watts.get("system_w", 0) < watts.get("package_w", 0) and not self._psys_is_partial:
             self._psys_is_partial = True
             logging.getLogger("phe_carbon").warning(
-                "RAPL's psys zone reads below the package, so it is not recorded as system power"
+                "RAPL's counter for the whole machine (psys) reads below the processor's alone, "
+                "so it is not recorded as system power"
             )
         if self._psys_is_partial:
             watts.pop("system_w", None)

@@ -24,8 +24,8 @@ def workload_of(lines: Sequence[Line]) -> Workload:
     needs = {SCHEMES[line.scheme].operation.name.lower() for line in lines} or {"addition"}
     if len(needs) > 1:
         raise ValueError(
-            f"this job needs {' and '.join(sorted(needs))}, and a workload has one need; "
-            "track each scheme's part on its own"
+            f"this job needs {' and '.join(sorted(needs))}, but a workload describes one kind of "
+            "arithmetic; track each scheme's part on its own"
         )
     widths = [line.value_bits for line in lines if line.value_bits] or [1]
     declared = [line.value_bits for line in lines if line.operation == "encrypt"]

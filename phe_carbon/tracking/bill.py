@@ -59,12 +59,12 @@ class Bill:
     @property
     def _usage(self) -> Usage:
         if self._closed is None:
-            raise RuntimeError(f"the bill {self.name!r} is still open; read it after its block")
+            raise RuntimeError(f"the bill {self.name!r} is still open; read it once the job ends")
         return self._closed
 
     @property
     def seconds(self) -> float:
-        """Wall time, measured."""
+        """The measured time from start to end, waiting included."""
         return self._usage.seconds
 
     @cached_property
@@ -89,12 +89,12 @@ class Bill:
 
     @property
     def joules(self) -> float:
-        """A meter's reading, or else CPU seconds times the model's watts. PUE is not in it."""
+        """A meter's reading, or else CPU seconds × watts. The site's overhead is left out."""
         return self._energy["joules"]
 
     @property
     def energy_source(self) -> str:
-        """`modelled`, or a meter and its scope such as `rapl-package`, as in results files."""
+        """Where the joules come from: `modelled`, or a meter and scope such as `rapl-package`."""
         return self._energy["energy_source"]
 
     @property
@@ -125,7 +125,7 @@ class Bill:
 
     @property
     def interval_95_g(self) -> tuple[float, float]:
-        """Where the grams lie, given the doubt in the watts, the grid and the site."""
+        """The 95% interval of `grams`, from the doubt in the watts, the grid and the site."""
         return self._price.interval_95_g
 
     @property
@@ -150,21 +150,25 @@ class Bill:
 
     @property
     def operations(self) -> pd.DataFrame:
-        """`scheme`, `operation`, `count` of values, `cpu_seconds` and `bytes`. `other` is last."""
+        """Where the CPU time went, with a row for each `scheme` and `operation`.
+
+        Each has a `count` of values, `cpu_seconds` and `bytes`. The last row, `other`, is the time
+        spent outside `phe`.
+        """
         import pandas as pd
 
         return pd.DataFrame(self._operations())
 
     @property
     def workload(self) -> Workload:
-        """The same job, ready for `advise`."""
+        """The job as counts of operations, which `advise` can price under other schemes."""
         from phe_carbon.tracking.advice import workload_of
 
         return workload_of(self._usage.lines)
 
     @cached_property
     def advice(self) -> str:
-        """The cheapest safe alternative, in a sentence."""
+        """A sentence that names the cheapest scheme that could do this job safely."""
         from phe_carbon.tracking.advice import advice_on
 
         return advice_on(self._usage.lines, self._tariff.place)

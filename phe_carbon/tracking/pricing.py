@@ -27,7 +27,7 @@ def _place(name: str | float) -> cm.Place:
 
 @dataclass(frozen=True, eq=False)
 class Tariff:
-    """A place, and the user's own figures."""
+    """All that prices a job: a place, and any figures that the user gives in place of its own."""
 
     place: str | float = DEFAULT_PLACE
     model: str | None = None
@@ -50,7 +50,9 @@ class Tariff:
         if self.grid is not None:
             self._grid_mean(now, 0)
         elif self.start is not None:
-            raise ValueError("start places the job on an hourly grid; give a grid, or leave it out")
+            raise ValueError(
+                "start says when the job begins on an hourly grid; give a grid, or leave start out"
+            )
 
     def scenario(self, cpu: str) -> cm.Scenario:
         site = _place(self.place).site.replacing(pue=self.pue)
@@ -79,7 +81,9 @@ class Tariff:
             job = self._grid_mean(started_at, seconds)
             site = scenario.site.replacing(grid_g_per_kwh=job.mean_g_per_kwh)
             scenario = replace(scenario, site=site)
-            caveat = ", which compares times and is no footprint" * (job.signal == "marginal")
+            caveat = ", which can compare start times but is no footprint" * (
+                job.signal == "marginal"
+            )
             words = (
                 f"your grid from {job.start:%Y-%m-%d %H:%M} UTC, {job.mean_g_per_kwh:.4g} g/kWh "
                 f"(basis: {job.basis}; signal: {job.signal}{caveat})"
@@ -88,7 +92,10 @@ class Tariff:
 
 
 class Price:
-    """Measured joules replace the model's watts. The hardware's share follows CPU time anyhow."""
+    """A job's grams. A meter's joules, if there are any, replace the model's watts.
+
+    The share of making the hardware follows the CPU time in either case.
+    """
 
     def __init__(
         self, scenario: cm.Scenario, cpu_seconds: float, measured_joules: float | None

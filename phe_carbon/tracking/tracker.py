@@ -47,17 +47,24 @@ def track(
 
     A decorated function keeps the `Bill` of its last call as `function.bill`.
 
-    `grid`, a file or a series from `carbon_model.read_grid`, replaces the place's intensity with
-    that of the job's own hours, or of those from `start`. Each bill is appended to the results
-    file `out`.
-    `meters` defaults to RAPL where this machine has it, unless you give the `watts` of one busy
-    thread or a `calibration` file. `model` is `sci` or `paper`.
+    `place` is a country, a state, a cloud region or a grid's g/kWh. It also sets the `pue`, the
+    site's whole energy over its computers' energy, unless you give one.
+
+    `grid` holds hourly intensities, as a file or a series from `carbon_model.read_grid`. The job
+    is then priced at the hours when it ran, or as if it had begun at `start`.
+
+    The energy is read from `meters`: by default the processor's own counters (RAPL), where it has
+    them. Without a meter, it is modelled from the CPU time. To model it from your own figure, give
+    the `watts` of one busy thread, or a `calibration` file.
+
+    `model` is `sci`, which bills the job's share of a server, or `paper`, which bills all of it.
+    Each bill is also appended to the results file `out`, if you name one.
     """
     if not (name is None or isinstance(name, str) or callable(name)):
-        raise ValueError(f"a bill's name is text, not {name!r}; a place goes in place=")
+        raise ValueError(f"a bill's name is text, not {name!r}; to give a place, write place=")
     if calibration is not None:
         if watts is not None:
-            raise ValueError("a calibration sets the watts; give one of the two")
+            raise ValueError("watts and calibration both set the power; give one of the two")
         watts = _calibrated_watts(calibration)
     if meters is None:
         meters = own_meters() if watts is None else ()
