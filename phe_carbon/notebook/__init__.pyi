@@ -97,6 +97,8 @@ from phe_carbon.studies.variability.claims import variability_claims as variabil
 from phe_carbon.tracking.tracker import track as track
 from phe_carbon.views import charts as charts
 from phe_carbon.views.accuracy import accuracy_chart as accuracy_chart
+from phe_carbon.views.choices import causes_chart as causes_chart
+from phe_carbon.views.choices import table22 as table22
 from phe_carbon.views.controls import count_slider as count_slider
 from phe_carbon.views.controls import menu as menu
 from phe_carbon.views.panel import Answer as Answer
