@@ -4,12 +4,15 @@ import math
 
 import pandas as pd
 
-from phe_carbon.results.comparisons import crossover_size
+from phe_carbon.results.comparisons import compare, crossover_size
+from phe_carbon.results.intervals import TOO_CLOSE, Ratio
 from phe_carbon.results.reading import metric
 from phe_carbon.studies.common.analysis import mean_cpu_seconds, over_twin
+from phe_carbon.studies.common.building import OURS
 
 _PAPERS_RING = "ring 8192"
 _JOBS = {"sum_job": "sum", "dot_job": "dot product"}
+_CHAINS = {"add_chain": "additions", "multiply_chain": "multiplications"}
 # Carbon is in proportion to CPU time under either model, so it crosses where the time does.
 _COSTS = {"seconds": "carbon, reused key", "with_key": "carbon, new key", "bytes": "bytes"}
 
@@ -42,8 +45,58 @@ def same_jobs(rows: pd.DataFrame) -> pd.DataFrame:
     return jobs.assign(
         job=jobs["operation"].map(_JOBS),
         with_key=jobs["seconds"] + jobs["scheme"].map(keygen),
-        scheme=jobs["scheme"].mask(jobs["variant"] == "packed", "paillier-packed"),
+        scheme=_choice(jobs),
     )
+
+
+def _choice(rows: pd.DataFrame) -> pd.Series:
+    return rows["scheme"].mask(rows["variant"] == "packed", rows["scheme"] + "-packed")
+
+
+def bfv_against_phe(rows: pd.DataFrame) -> pd.DataFrame:
+    """For each job and size: BFV's CPU time over that of its quickest PHE `rival`, keys apart."""
+    timed = rows[rows["operation"].isin(_JOBS) & (rows["status"] == "ok")]
+    found = []
+    for (operation, size), job in timed.groupby(["operation", "size"]):
+        choice = _choice(job)
+        rivals = job[job["implementation"] == OURS].groupby(choice)["cpu_seconds"].mean()
+        if len(rivals) and (choice == "bfv").any():
+            ratio = compare(job[choice == "bfv"], job[choice == rivals.idxmin()])
+            found.append((_JOBS[operation], size, ratio.verdict, rivals.idxmin(), *ratio))
+    table = pd.DataFrame(found, columns=["job", "size", "verdict", "rival", *Ratio._fields])
+    return table.sort_values(["job", "size"], ascending=[False, True], ignore_index=True)
+
+
+def quickest_sums(rows: pd.DataFrame, size: int) -> list[str]:
+    """The quickest scheme for a sum of this size, and any that are too close to call beside it."""
+    wanted = "operation == 'sum_job' and size == @size and status == 'ok' and scheme != 'plaintext'"
+    timed = rows.query(wanted)
+    jobs = sorted(timed.groupby(_choice(timed)), key=lambda job: job[1]["cpu_seconds"].mean())
+    return [name for name, job in jobs if compare(job, jobs[0][1]).verdict == TOO_CLOSE]
+
+
+def noise_budgets(rows: pd.DataFrame) -> pd.DataFrame:
+    """BFV's `budget` in bits after each `step` of a `chain` of operations, in each `ring`."""
+    chains = rows[rows["operation"].isin(_CHAINS) & (rows["status"] == "ok")]
+    chains = chains.sort_values(["operation", "bits"]).drop_duplicates(["operation", "variant"])
+    steps = chains.assign(budget=metric(chains, "noise_budget_bits")).explode("budget")
+    return pd.DataFrame(
+        {
+            "chain": steps["operation"].map(_CHAINS),
+            "ring": steps["variant"],
+            "step": steps.groupby(level=0).cumcount(),
+            "budget": steps["budget"].astype(float),
+        }
+    ).reset_index(drop=True)
+
+
+def ckks_operations(rows: pd.DataFrame) -> pd.DataFrame:
+    """The means of each of OpenFHE's single operations, in each setting."""
+    ckks = rows.query("implementation == 'openfhe' and operation != 'variance' and status == 'ok'")
+    own = {name: metric(ckks, name).astype(float) for name in ("levels_left", "mean_squared_error")}
+    ckks = ckks.assign(**own, operation=ckks["operation"].str.replace("_", " "))
+    columns = ["cpu_seconds", "bytes", *own, "peak_memory_mb"]
+    return ckks.groupby(["variant", "operation"])[columns].mean()
 
 
 def bfv_crossovers(jobs: pd.DataFrame) -> pd.DataFrame:

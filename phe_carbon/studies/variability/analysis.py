@@ -1,43 +1,51 @@
-"""Table 18's intervals, and whether the order of repetitions matters."""
-
-import math
+"""Table 18's intervals, the same cycles timed afresh, and whether their order matters."""
 
 import pandas as pd
-from scipy.stats import mannwhitneyu
 
+from phe_carbon.results.comparisons import compare
 from phe_carbon.results.sources import published
-from phe_carbon.results.statistics import half_width
+from phe_carbon.results.statistics import half_width, summarize
 
 _REPETITIONS = 30
+
+
+def _configuration(rows: pd.DataFrame) -> pd.Series:
+    return (rows["scheme"] + " " + rows["variant"]).rename("configuration")
 
 
 def table18() -> pd.DataFrame:
     """As published, with each interval recomputed from its mean and standard deviation."""
     table = published("table18-variability")
-    table.index = (table.pop("scheme") + " " + table.pop("variant")).rename("configuration")
+    table = table.set_index(_configuration(table)).drop(columns=["scheme", "variant"])
     margin = half_width(table["std_s"], _REPETITIONS)
     table["recomputed low"] = table["mean_s"] - margin
     table["recomputed high"] = table["mean_s"] + margin
     return table
 
 
-def compare_orders(rows: pd.DataFrame) -> pd.DataFrame:
-    """Each configuration's two medians, and the rank test's chance `p` of so large a difference."""
-
-    def compare(group: pd.DataFrame) -> pd.Series:
-        first, second = (
-            group.loc[group["order"] == order, "seconds"] for order in ("sequential", "shuffled")
-        )
-        return pd.Series(
-            {
-                "sequential median (s)": first.median(),
-                "shuffled median (s)": second.median(),
-                "ratio": second.median() / first.median(),
-                "p": mannwhitneyu(first, second).pvalue if len(first) and len(second) else math.nan,
-            }
-        )
-
+def cycles_beside_table18(rows: pd.DataFrame) -> pd.DataFrame:
+    """Each configuration's wall time in each `series`: the paper's, and each library's."""
     timed = rows[rows["status"] == "ok"]
-    configuration = (timed["scheme"] + " " + timed["variant"]).rename("configuration")
-    groups = timed.groupby(["implementation", configuration], sort=False)
-    return groups[["order", "seconds"]].apply(compare)
+    fresh = summarize(
+        timed.assign(configuration=_configuration(timed), series=timed["implementation"]),
+        by=["configuration", "series"],
+    )
+    printed = table18().rename(columns=lambda name: name.removesuffix("_s")).reset_index()
+    both = pd.concat([printed.assign(series="published", n=_REPETITIONS), fresh], ignore_index=True)
+    columns = ["configuration", "series", "n", "processes", "mean", "ci_low", "ci_high"]
+    order = {name: at for at, name in enumerate(both["configuration"].unique())}
+    return both[[*columns, "cv_percent"]].sort_values(
+        "configuration", key=lambda names: names.map(order), kind="stable", ignore_index=True
+    )
+
+
+def compare_orders(rows: pd.DataFrame) -> pd.DataFrame:
+    """Each configuration's mean wall time when shuffled, over that in sequence, with a verdict."""
+
+    def shuffled_over_sequential(group: pd.DataFrame) -> pd.Series:
+        shuffled = group["order"] == "shuffled"
+        ratio = compare(group[shuffled], group[~shuffled], "seconds")
+        return pd.Series({"verdict": ratio.verdict, **ratio._asdict()})
+
+    groups = rows.groupby(["implementation", _configuration(rows)], sort=False)
+    return groups[list(rows)].apply(shuffled_over_sequential)

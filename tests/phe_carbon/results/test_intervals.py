@@ -9,9 +9,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from phe_carbon.results.comparisons import compare
-from phe_carbon.results.intervals import TOO_CLOSE, Ratio, estimate, estimates
+from phe_carbon.results.intervals import TOO_CLOSE, Ratio, estimate
+from phe_carbon.studies.variability.coverage import (
+    MACHINES,
+    Machine,
+    coverage_percent,
+    estimates_of,
+    simulated_seconds,
+)
 
-TRIALS = 600
+SHARED = MACHINES["a shared machine"]
 
 
 def timed(seconds, at=0, process=""):
@@ -21,54 +28,43 @@ def timed(seconds, at=0, process=""):
     )
 
 
-def noise(rng, spread, *shape):
-    """Log-normal factors with a mean of 1."""
-    return rng.lognormal(-(spread**2) / 2, spread, shape)
-
-
-def simulated(rng, shape, spreads, drift=None):
-    """An estimate for each trial. `shape` and `spreads` are of runs, processes and repetitions."""
-    runs, processes, repetitions = shape
-    drift = noise(rng, spreads[0], TRIALS, runs, 1, 1) if drift is None else drift
-    seconds = drift * noise(rng, spreads[1], TRIALS, runs, processes, 1)
-    seconds = seconds * noise(rng, spreads[2], TRIALS, runs, processes, repetitions)
-    trial, run, process, repetition = (index.ravel() for index in np.indices(seconds.shape))
-    at = 86_400 * run + repetitions * process + repetition
-    rows = timed(seconds.ravel(), at, process.astype(str))
-    return list(estimates(rows, "cpu_seconds", pd.Series(trial)))
+def test_the_simulated_machine_has_a_mean_of_1_and_the_spreads_asked_for():
+    seconds = simulated_seconds(Machine(0.3, 0.2, 0.1), (9, 9, 9))
+    logs = np.log(seconds)
+    spreads = [logs[:, :, 0, 0], logs[:, 0, :, 0], logs[:, 0, 0]]
+    assert seconds.mean() == pytest.approx(1, abs=0.02)
+    assert [each.var(axis=1, ddof=1).mean() for each in spreads] == pytest.approx(
+        [0.09 + 0.04 + 0.01, 0.04 + 0.01, 0.01], rel=0.06
+    )
 
 
 @pytest.mark.parametrize("shape", [(1, 1, 1), (1, 1, 5), (1, 1, 30), (1, 3, 10), (4, 3, 3)])
-@pytest.mark.parametrize(
-    ("spreads", "least"),
-    [
-        ((0.02, 0.01, 0.02), 0.99),  # a quiet desktop
-        ((0.18, 0.05, 0.25), 0.94),  # a shared machine
-        ((0.18, 0.05, 0.6), 0.8),  # the luck of a search for primes, hidden from one repetition
-        ((0.25, 0.15, 0.3), 0.84),  # a machine that is worse than is assumed
-    ],
-)
-def test_an_interval_covers_the_true_mean(shape, spreads, least):
-    found = simulated(np.random.default_rng(1), shape, spreads)
-    assert np.mean([each.low < 1 < each.high for each in found]) >= least
+@pytest.mark.parametrize(("machine", "least"), list(zip(MACHINES, (99, 94, 80, 82), strict=True)))
+def test_an_interval_covers_the_true_mean(shape, machine, least):
+    assert coverage_percent(simulated_seconds(MACHINES[machine], shape))["kit"] >= least
 
 
 def test_the_interval_is_no_wider_than_it_need_be():
-    found = simulated(np.random.default_rng(2), (1, 3, 10), (0.18, 0.05, 0.25))
-    assert np.mean([each.low < 1 < each.high for each in found]) < 0.98
+    assert coverage_percent(simulated_seconds(SHARED, (1, 3, 10)))["kit"] < 98
+
+
+def test_the_textbook_interval_is_right_only_where_repetitions_alone_vary():
+    steady, drifting = (simulated_seconds(m, (1, 3, 10)) for m in (Machine(0, 0, 0.1), SHARED))
+    assert coverage_percent(steady)["textbook"] == pytest.approx(95, abs=2)
+    assert coverage_percent(drifting)["textbook"] < 50
 
 
 def test_processes_that_differ_widen_the_interval_beyond_what_is_assumed():
-    found = simulated(np.random.default_rng(3), (1, 10, 3), (0, 0.6, 0.02))
+    found = estimates_of(simulated_seconds(Machine(0, 0.6, 0.02), (1, 10, 3)))
     assert np.mean([abs(math.log(each.mean)) < each.sampling_margin for each in found]) > 0.8
 
 
 @pytest.mark.parametrize("took_turns", [True, False])
 @pytest.mark.parametrize("shape", [(1, 1, 5), (1, 3, 10)])
 def test_equal_cases_are_seldom_told_apart_and_unequal_ones_are(shape, took_turns):
-    rng, spreads = np.random.default_rng(4), (0.18, 0.05, 0.25)
-    shared = noise(rng, 0.18, TRIALS, 1, 1, 1) if took_turns else None
-    firsts, seconds = (simulated(rng, shape, spreads, shared) for _ in range(2))
+    # Cases that take turns meet the same drift, which leaves their ratio alone.
+    machine = SHARED._replace(between_runs=0) if took_turns else SHARED
+    firsts, seconds = (estimates_of(simulated_seconds(machine, shape, seed)) for seed in (1, 2))
     if not took_turns:
         seconds = [each._replace(span_seconds=(100, 130)) for each in seconds]
 

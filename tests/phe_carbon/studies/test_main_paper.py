@@ -1,5 +1,3 @@
-import math
-
 import pandas as pd
 import pytest
 
@@ -13,7 +11,7 @@ from phe_carbon.studies.main_paper.key_reuse import (
     rsa_and_curve_seconds,
 )
 from phe_carbon.studies.main_paper.timings import OURS, THEIRS, published_timings, three_series
-from phe_carbon.studies.variability.analysis import compare_orders, table18
+from phe_carbon.studies.variability.analysis import table18
 
 OPERATIONS = ("keygen", "encrypt", "decrypt", "tables", "first_encrypt", "first_decrypt")
 SECONDS = {
@@ -103,20 +101,3 @@ def test_a_cell_that_is_one_digit_off_does_not_agree(monkeypatch, sign):
 def test_table_18s_interval_for_rsa_2048():
     row = table18().loc["rsa 2048"]  # 0.438 ± 2.045 × 0.310 ÷ √30
     assert [row["recomputed low"], row["recomputed high"]] == pytest.approx([0.3222, 0.5538], 2e-4)
-
-
-@pytest.mark.filterwarnings("error")
-def test_two_orders(made_up):
-    rows = made_up(
-        "variant order",
-        ("512", "sequential", 1, 2, 4, None),
-        ("512", "shuffled", 5, 6, 9),
-        ("1024", "sequential", 1),
-        scheme="rsa",
-        implementation="ours",
-        clock="seconds",
-    )
-    both, one = compare_orders(rows).to_numpy().tolist()
-    # Of the 20 ways to deal six ranks into two threes, two keep them wholly apart.
-    assert both == pytest.approx([2, 6, 3, 2 / 20])
-    assert one == pytest.approx([1, math.nan, math.nan, math.nan], nan_ok=True)
