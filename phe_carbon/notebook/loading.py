@@ -19,12 +19,14 @@ from phe_carbon.studies.measuring import benchmark, recorded
 
 # A batch lists here what it has just measured, so that its notebooks only read the rows.
 MEASURED_VARIABLE = "PHE_CARBON_MEASURED"
-# The variability study is about its 30 repetitions, in both orders, whatever the profile.
-_PASSES: dict[str, list[dict[str, Any]]] = {
-    "variability": [
-        {"order": order, "repetitions": 30, "budget_seconds": 120, "timeout_seconds": 60}
+# The variability study is about its 30 repetitions, in both orders. The quick profile's budget
+# cuts only the slowest cycles short.
+_PASSES: dict[tuple[str, str], list[dict[str, Any]]] = {
+    ("variability", profile): [
+        {"order": order, "repetitions": 30, "budget_seconds": budget, "timeout_seconds": 60}
         for order in ("sequential", "shuffled")
     ]
+    for profile, budget in (("quick", 1.5), ("full", 120))
 }
 # Parts of a study that a notebook may ask for, to save the minutes that the rest would take.
 _PARTS = {"lattice:dots": ("dot_job",)}
@@ -49,7 +51,7 @@ def measure_for_notebook(
         cases += cases_at([security])  # the quick profile has one level only
     if part in _PARTS:
         cases = [case for case in cases if case.operation in _PARTS[part]]
-    out, passes = runs_dir / f"{study}.csv", _PASSES.get(study, [{}])
+    out, passes = runs_dir / f"{study}.csv", _PASSES.get((study, profile), [{}])
     if part in os.environ.get(MEASURED_VARIABLE, "").split():
         return recorded(cases, out)
     measured = [benchmark(cases, out, profile=profile, **plan) for plan in passes]
