@@ -26,6 +26,18 @@ class Executed(NamedTuple):
         heading = re.search(r"^# (.+)", "\n".join(texts), re.MULTILINE)
         return heading[1] if heading else self.notebook
 
+    @property
+    def opening(self) -> str:
+        """The first paragraph under its title, in markdown."""
+        texts = ("".join(cell["source"]) for cell in self.cells if cell["cell_type"] == "markdown")
+        found = re.search(r"^# .+\n+((?:[^#\n].*\n?)+)", "\n\n".join(texts), re.MULTILINE)
+        return found[1].strip() if found else ""
+
+    def methods(self) -> list[str]:
+        """A paragraph for each run that it loaded."""
+        stated = (output.get("metadata", {}).get("methods") for output in self.outputs())
+        return list(dict.fromkeys(filter(None, stated)))
+
     def settings(self) -> dict[str, str]:
         """The parameters, unrounded, as `-p` would take them."""
         return {name: _spelt(value) for name, value in self.parameters.items()}
