@@ -17,6 +17,7 @@ from plotly.offline import get_plotlyjs
 
 from phe_carbon.cli.batch.manifest import MANIFEST, manifest_text, recipe
 from phe_carbon.cli.batch.planning import Run
+from phe_carbon.notebook.findings import findings
 from phe_carbon.views.executed import Executed, as_executed, read_executed
 from phe_carbon.views.file_names import file_name, without_folders
 from phe_carbon.views.own_files import LEDGER, OwnFiles
@@ -76,7 +77,7 @@ class ReportFolder:
         with self._files() as files:
             pages = self._pages()
             files.write(MANIFEST, manifest_text(self._recipes(pages)))
-            write_report(pages, files)
+            write_report(pages, files, findings)
 
     def _recipes(self, pages: list[Executed]) -> Iterator[dict[str, Any]]:
         for page in sorted(pages, key=lambda page: page.name):
