@@ -272,7 +272,7 @@ def tornado_chart(swings: pd.DataFrame, base: float, axis: str, title: str) -> g
             cliponaxis=False,
         )
     figure.update_xaxes(
-        title_text=axis, range=[-0.1 * swings.max(axis=None), 1.12 * swings.max(axis=None)]
+        title_text=axis, range=[-0.2 * swings.max(axis=None), 1.12 * swings.max(axis=None)]
     ).update_yaxes(autorange="reversed")
     return figure.update_layout(
         template=TEMPLATE, title_text=title, barmode="overlay", height=170 + 45 * len(swings)

@@ -29,18 +29,20 @@ function fitLegend({ data, layout }, width) {
   const listed = data.filter((trace) => trace.name && trace.showlegend !== false);
   if (!(layout.showlegend ?? data.length > 1) || !listed.length) return 0;
   const title = layout.legend?.title?.text;
-  layout.legend = { ...layout.legend, xref: "container", x: 0, maxheight: 2000, font: { size } };
+  // Only grouped entries run on like words; others stand in columns as wide as the widest.
+  const flowing = { traceorder: "grouped", tracegroupgap: 0, maxheight: 2000 };
+  layout.legend = { ...layout.legend, ...flowing, xref: "container", x: 0, font: { size } };
   if (title) layout.legend.title.side = "top";
-  // plotly wraps a legend to the plotting area, which is narrower than the figure.
-  const room = width - layout.margin.l - layout.margin.r;
-  const names = listed.map((trace) => wrap(trace.name, width - 60, size));
-  listed.forEach((trace, at) => { trace.name = names[at].join("<br>"); });
-  const entries = names.map((lines) => widest(lines, size) + 45);
-  const fitsOneRow = entries.reduce((a, b) => a + b) < room;
-  const columns = fitsOneRow ? entries.length : Math.max(1, Math.floor(room / Math.max(...entries)));
-  const extraLines = names.flat().length - names.length;
-  layout.legend.tracegroupgap = 0;
-  return 12 + 20 * (Math.ceil(entries.length / columns) + Boolean(title)) + LINE * extraLines;
+  let [height, used] = [title ? 32 : 12, Infinity];
+  for (const trace of listed) {
+    const lines = wrap(trace.name, width - 60, size);
+    const entry = widest(lines, size) + 45;
+    trace.name = lines.join("<br>");
+    trace.legendgroup ??= trace.name;
+    if (used + entry > width - 10) [height, used] = [height + 20 + LINE * (lines.length - 1), 0];
+    used += entry;
+  }
+  return height;
 }
 
 // Wraps the labels of rows. Gives their width, and the height that they need.
@@ -50,7 +52,7 @@ function fitRowLabels(axis, traces, pixels, size) {
   if (axis.visible === false) return [0, 0];
   if (!axis.ticktext || axis.type === "log") return [42, 0];
   const labels = axis.ticktext.map((text) => wrap(text, pixels, size));
-  axis.ticktext = labels.map((lines) => lines.join("<br>"));
+  axis.ticktext = labels.map((lines) => lines.map((line) => `${line} `).join("<br>"));
   const neighbours = labels.map((lines, at) => (lines.length + (labels[at + 1]?.length ?? 1)) / 2);
   return [widest(labels.flat(), size) + 10, labels.length * (Math.max(...neighbours) * 1.3 * size + 3)];
 }
@@ -92,9 +94,10 @@ function fitPanels(figure, width, plannedHeight) {
   const panels = panelsOf(figure);
   const plannedColumns = distinct(panels.map((panel) => panel.x.domain?.[0])).length;
   const columns = width < ONE_COLUMN_BELOW ? 1 : plannedColumns;
-  const labelShare = columns > 1 ? 0.22 : 0.36;
   let [labelWidth, panelHeight] = [0, 0];
   for (const { traces, y } of panels) {
+    const manyRows = y.ticktext?.length > 30; // wrapping them would double a tall chart
+    const labelShare = (manyRows ? 0.5 : 0.36) / columns ** 0.7;
     const [pixels, needed] = fitRowLabels(y, traces, labelShare * width, y.tickfont?.size ?? size);
     const [low, high] = y.domain ?? [0, 1];
     const planned = (high - low) * plannedHeight;
@@ -157,8 +160,7 @@ function fitColourScale({ data }, width) {
   const cells = data.find((trace) => trace.type === "heatmap");
   if (!cells || width >= ONE_COLUMN_BELOW) return 0;
   cells.colorbar = { ...cells.colorbar, orientation: "h", thickness: 10, yref: "container", y: 0, yanchor: "bottom" };
-  cells.colorbar.title = { ...cells.colorbar.title, side: "top" };
-  return 70;
+  return 45;
 }
 
 // The page has the title, so the figure loses it. Nothing zooms: a swipe must scroll the page.
