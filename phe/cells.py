@@ -1,6 +1,7 @@
 """Arithmetic on many cells. Each function chooses between gmpy2 and the vector engine.
 
 `item` gives the key, the level and the number of parts; it is usually what the cells belong to.
+One cell goes straight to the group, since choosing would cost as much as its arithmetic.
 """
 
 from collections.abc import Sequence
@@ -89,6 +90,8 @@ def _embedding_products(scheme: Scheme, messages: Sequence[int]) -> float:
 
 def embedded(item: Item, messages: Sequence[int], parts: int) -> Cells:
     """Messages as cells without noise."""
+    if len(messages) == 1:
+        return [_scheme(item).embed(int(messages[0]), parts)]
     products = _embedding_products(_scheme(item), messages)
     return _run("adding", tasks.embed, item, [messages], products, parts=parts)
 
@@ -119,6 +122,8 @@ def decrypted(key: KeyPair, item: Item, cells: Cells, bound: int, executor: "Poo
 
 def combined(item: Item, firsts: Any, seconds: Any) -> Cells:
     """The group's operation, pair by pair. Either side may be `Taken`."""
+    if len(firsts) == 1:
+        return [_scheme(item).combine(firsts[:][0], seconds[:][0])]
     return _run("combining", tasks.combine, item, [firsts, seconds], 1)
 
 
@@ -129,6 +134,11 @@ def _power_products(item: Item, bits: int) -> float:
 
 def powered(item: Item, cells: Cells, exponent: int, executor: "Pool" = None) -> Cells:
     """All cells to one exponent."""
+    if len(cells) == 1:
+        group = _scheme(item).group
+        return [
+            tuple([group.inv(x) if exponent == -1 else group.pow(x, exponent) for x in cells[0]])
+        ]
     products = max(3.0, _power_products(item, exponent.bit_length()))
     return _run("scaling", tasks.power, item, [cells], products, executor, exponent=exponent)
 
@@ -226,7 +236,9 @@ class _Records:
 def from_bytes(key: Key, level: int, parts: int, data: bytes) -> Cells:
     """Whole cells from outside, checked. `columns.gathered` joins the chunks of a stream."""
     group = key.mathematics.at_level(level).group
-    if not data:
-        return []
+    if len(data) <= parts * group.element_bytes:
+        starts = range(0, len(data), size := group.element_bytes)
+        cell = [group.from_integers(group.read_integers(data[at : at + size])) for at in starts]
+        return [tuple(cell)] if data else []
     records, task = _Records(data, parts * group.element_bytes), partial(tasks.read, level=level)
     return in_chunks("checking", task, key, [records], group, parts * group.check_cost)

@@ -117,18 +117,22 @@ class Group(ABC):
     def to_integers(self, a: Element) -> tuple[int, ...]:
         return (self.canonical(a),) if self.coordinates == 1 else a
 
+    def read_integers(self, data: bytes) -> list[mpz]:
+        size = self.coordinate_bytes
+        return [mpz.from_bytes(data[at : at + size]) for at in range(0, len(data), size)]
+
     def assembled(self, integers: Sequence[mpz]) -> Element:
         """The inverse of `to_integers`. It checks nothing."""
         return integers[0] if self.coordinates == 1 else tuple(integers)
 
     def in_range(self, integers: Sequence[mpz]) -> Element:
-        fits = 0 <= min(integers, default=-1) <= max(integers, default=0) < self.modulus
-        require(fits and len(integers) == self.coordinates, "a group element is out of range")
+        fits = len(integers) == self.coordinates and min(integers) >= 0
+        require(fits and max(integers) < self.modulus, "a group element is out of range")
         return self.assembled(integers)
 
     def from_integers(self, integers: Sequence[int]) -> Element:
         """The way in for one element from outside. `Many.from_bytes` takes many."""
-        element = self.in_range(list(map(mpz, integers)))
+        element = self.in_range([x if type(x) is mpz else mpz(x) for x in integers])
         require(self.contains(element), NOT_A_MEMBER)
         return element
 

@@ -6,8 +6,6 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
-from gmpy2 import mpz
-
 from phe.errors import require
 from phe.math.groups import NOT_A_MEMBER, Element, Group
 
@@ -25,9 +23,7 @@ class Many(Sequence[Element]):
     @classmethod
     def from_bytes(cls, group: Group, spellings: Sequence[bytes]) -> Self:
         """Elements from outside, checked. The costly part of a check is done for all at once."""
-        size, starts = group.coordinate_bytes, range(0, group.element_bytes, group.coordinate_bytes)
-        integers = ([mpz.from_bytes(data[at : at + size]) for at in starts] for data in spellings)
-        elements = list(map(group.in_range, integers))
+        elements = list(map(group.in_range, map(group.read_integers, spellings)))
         many = cls(group, elements)
         require(group.contains_all(elements, many), NOT_A_MEMBER)
         return many

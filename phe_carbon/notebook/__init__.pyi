@@ -65,8 +65,8 @@ from phe_carbon.studies.main_paper.emissions import SECTION_5_6_LEVELS as SECTIO
 from phe_carbon.studies.main_paper.emissions import cells_within_rounding as cells_within_rounding
 from phe_carbon.studies.main_paper.emissions import emissions as emissions
 from phe_carbon.studies.main_paper.emissions import short_formula_mg as short_formula_mg
-from phe_carbon.studies.main_paper.key_reuse import MESSAGE_COUNTS as MESSAGE_COUNTS
 from phe_carbon.studies.main_paper.growth import growth_exponents as growth_exponents
+from phe_carbon.studies.main_paper.key_reuse import MESSAGE_COUNTS as MESSAGE_COUNTS
 from phe_carbon.studies.main_paper.key_reuse import (
     curve_percent_by_message_bits as curve_percent_by_message_bits,
 )
