@@ -48,10 +48,14 @@ from phe_carbon.studies.fhe_ml.analysis import one_prediction as one_prediction
 from phe_carbon.studies.fhe_ml.analysis import training_overhead as training_overhead
 from phe_carbon.studies.fhe_ml.claims import fhe_ml_claims as fhe_ml_claims
 from phe_carbon.studies.fhe_ml.ladder import overhead_ladder as overhead_ladder
+from phe_carbon.studies.lattice.analysis import bfv_against_phe as bfv_against_phe
 from phe_carbon.studies.lattice.analysis import bfv_crossovers as bfv_crossovers
 from phe_carbon.studies.lattice.analysis import bfv_noise_bits as bfv_noise_bits
 from phe_carbon.studies.lattice.analysis import bfv_seconds as bfv_seconds
+from phe_carbon.studies.lattice.analysis import ckks_operations as ckks_operations
+from phe_carbon.studies.lattice.analysis import noise_budgets as noise_budgets
 from phe_carbon.studies.lattice.analysis import paillier_over_elgamal as paillier_over_elgamal
+from phe_carbon.studies.lattice.analysis import quickest_sums as quickest_sums
 from phe_carbon.studies.lattice.analysis import same_jobs as same_jobs
 from phe_carbon.studies.lattice.claims import lattice_claims as lattice_claims
 from phe_carbon.studies.main_paper.cells import table_cells as table_cells
@@ -92,8 +96,10 @@ from phe_carbon.studies.tls.analysis import https_over_http as https_over_http
 from phe_carbon.studies.tls.analysis import tls_overhead as tls_overhead
 from phe_carbon.studies.tls.claims import tls_claims as tls_claims
 from phe_carbon.studies.variability.analysis import compare_orders as compare_orders
+from phe_carbon.studies.variability.analysis import cycles_beside_table18 as cycles_beside_table18
 from phe_carbon.studies.variability.analysis import table18 as table18
 from phe_carbon.studies.variability.claims import variability_claims as variability_claims
+from phe_carbon.studies.variability.coverage import coverage_table as coverage_table
 from phe_carbon.tracking.tracker import track as track
 from phe_carbon.views import charts as charts
 from phe_carbon.views.accuracy import accuracy_chart as accuracy_chart
