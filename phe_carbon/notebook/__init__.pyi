@@ -80,7 +80,6 @@ from phe_carbon.studies.main_paper.key_reuse import rsa_and_curve_seconds as rsa
 from phe_carbon.studies.main_paper.timings import published_timings as published_timings
 from phe_carbon.studies.main_paper.timings import three_series as three_series
 from phe_carbon.studies.peers.analysis import against_fastest as against_fastest
-from phe_carbon.studies.peers.analysis import against_peers as against_peers
 from phe_carbon.studies.post_quantum.analysis import baseline_joules as baseline_joules
 from phe_carbon.studies.post_quantum.analysis import key_share_of_process as key_share_of_process
 from phe_carbon.studies.post_quantum.analysis import keygen_joules as keygen_joules
