@@ -9,17 +9,21 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from phe_carbon.views.tables import number
+from phe_carbon.views.tables import number, typeset
 from phe_carbon.views.theme import (
     MUTED,
     PALETTE,
     RULE,
     SCALE,
-    SYMBOLS,
     TEMPLATE,
     chart_text,
     scheme_colour,
+    series_styles,
 )
+
+
+def _label(value: float) -> str:
+    return typeset(number(value))
 
 
 def _groups(table: pd.DataFrame, column: str | None) -> list[tuple[Any, pd.DataFrame]]:
@@ -54,7 +58,7 @@ def log_axis(values: pd.Series) -> dict[str, Any]:
             for power in powers
             for digit in ((1, 2, 5) if decades > 0.6 else range(1, 10))
         ]
-        return {"type": "log", "tickvals": ticks, "ticktext": list(map(number, ticks))}
+        return {"type": "log", "tickvals": ticks, "ticktext": list(map(_label, ticks))}
     return {"type": "log", "exponentformat": "power", "dtick": max(1, math.ceil(decades / 6))}
 
 
@@ -76,14 +80,14 @@ def dot_chart(
     table = table.dropna(subset=value)
     figure, panels, rows = _panels(table, facet, shared_yaxes=True, horizontal_spacing=0.05)
     labels, names = list(table[label].unique()), [name for name, _ in _groups(table, series)]
-    by_scheme = all(map(scheme_colour, labels))
+    by_scheme, styles = all(map(scheme_colour, labels)), series_styles(names)
     for place, panel in panels:
         for name, part in _groups(panel, series):
             at = names.index(name)
             marker = {
                 "size": 10,
-                "symbol": SYMBOLS[at % 7],
-                "color": PALETTE[at % 7],
+                "symbol": styles[name][0],
+                "color": styles[name][1],
                 "line": {"width": 1, "color": "white"},
             }
             if by_scheme:
@@ -116,8 +120,8 @@ def dot_chart(
     for at, name in enumerate(names if series else []):
         marker = {
             "size": 10,
-            "symbol": SYMBOLS[at % 7],
-            "color": MUTED if by_scheme else PALETTE[at % 7],
+            "symbol": styles[name][0],
+            "color": MUTED if by_scheme else styles[name][1],
         }
         figure.add_scatter(
             x=[None],
@@ -161,15 +165,18 @@ def line_chart(
 ) -> go.Figure:
     table = table.dropna(subset=y)
     figure, panels, rows = _panels(table, facet, horizontal_spacing=0.1)
-    names, dashes = list(table[series].unique()), [name for name, _ in _groups(table, dash)]
+    styles, dashes = (
+        series_styles(table[series].unique()),
+        [name for name, _ in _groups(table, dash)],
+    )
     listed = set()
     for place, panel in panels:
         for name, both in _groups(panel, series):
             for style, part in _groups(both.sort_values(x), dash):
-                at = names.index(name)
+                symbol, colour = styles[name]
                 label = ", ".join(chart_text(each) for each in (name, style) if each != "")
                 line = {
-                    "color": scheme_colour(name) or PALETTE[at % 7],
+                    "color": scheme_colour(name) or colour,
                     "dash": ("solid", "dot", "dash")[dashes.index(style) % 3],
                 }
                 figure.add_scatter(
@@ -177,7 +184,7 @@ def line_chart(
                     y=part[y].tolist(),
                     mode="lines+markers" if len(part) < 30 else "lines",
                     line=line,
-                    marker={"symbol": SYMBOLS[at % 7], "size": 7},
+                    marker={"symbol": symbol, "size": 7},
                     name=label,
                     legendgroup=label,
                     showlegend=label not in listed,
@@ -208,7 +215,7 @@ def bar_trace(
         "x": values.tolist(),
         "y": list(map(chart_text, values.index)),
         "marker": {"color": [scheme_colour(label) or PALETTE[0] for label in values.index]},
-        "text": [] if errors["visible"] else list(map(number, values)),
+        "text": [] if errors["visible"] else list(map(_label, values)),
         "error_x": errors,
     }
 
@@ -245,7 +252,7 @@ def heat_map(grid: pd.DataFrame, x_axis: str, y_axis: str, unit: str, title: str
         y=list(map(chart_text, grid.index)),
         colorscale=SCALE,
         colorbar={"title": {"text": unit}},
-        text=grid.map(number).to_numpy().tolist() if labelled else None,
+        text=grid.map(_label).to_numpy().tolist() if labelled else None,
         texttemplate="%{text}" if labelled else None,
     )
     figure = go.Figure(cells).update_layout(template=TEMPLATE, title_text=title, height=420)
@@ -267,7 +274,7 @@ def tornado_chart(swings: pd.DataFrame, base: float, axis: str, title: str) -> g
             y=list(map(chart_text, swings.index)),
             orientation="h",
             name=name,
-            text=list(map(number, swings[column])),
+            text=list(map(_label, swings[column])),
             textposition="outside",
             cliponaxis=False,
         )
@@ -282,14 +289,16 @@ def tornado_chart(swings: pd.DataFrame, base: float, axis: str, title: str) -> g
 def radar_chart(seconds: pd.DataFrame, title: str) -> go.Figure:
     """One spoke for each row and one ring for each column. A missing time leaves a gap."""
     figure, spokes = go.Figure(), list(map(chart_text, seconds.index))
-    for at, (name, ring) in enumerate(seconds.where(seconds > 0).items()):
+    styles = series_styles(seconds.columns)
+    for name, ring in seconds.where(seconds > 0).items():
+        symbol, colour = styles[name]
         radii = [None if math.isnan(value) else math.log10(value) for value in ring]
         figure.add_scatterpolar(
             r=radii + radii[:1],
             theta=spokes + spokes[:1],
             mode="lines+markers",
             name=chart_text(name),
-            marker={"symbol": SYMBOLS[at % 7], "size": 7},
+            marker={"symbol": symbol, "color": colour, "size": 7},
             text=[f"{value:.3g} s" for value in (*ring, ring.iloc[0])],
             hoverinfo="text+name",
         )

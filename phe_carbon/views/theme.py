@@ -1,6 +1,8 @@
 """One colour-blind-safe theme, and one colour and name for each scheme."""
 
 import html
+from collections.abc import Iterable
+from itertools import count
 from typing import Any
 
 import plotly.graph_objects as go
@@ -29,6 +31,8 @@ SCHEMES = {
     "ckks": ("CKKS", "#CC3311"),
     "plaintext": ("Plaintext", "#999999"),
 }
+# Series that recur keep one shape and colour in every figure.
+_RECURRING = ("published", "lightphe", "phe-carbon")
 _OPERATIONS = {"keygen": "key generation", "operation": "homomorphic operation"}
 
 
@@ -45,6 +49,17 @@ def display_name(label: Any) -> str:
 def chart_text(label: Any) -> str:
     """plotly reads tags in labels, so a user's text is escaped."""
     return html.escape(display_name(label), quote=False)
+
+
+def series_styles(names: Iterable[Any]) -> dict[Any, tuple[str, str]]:
+    """Each series' marker and colour."""
+    names, places = list(names), {}
+    for place, start in enumerate(_RECURRING):
+        if own := [name for name in names if str(name).lower().startswith(start)]:
+            places[own[0]] = place
+    free = (place for place in count() if place not in places.values())
+    places |= {name: next(free) % len(SYMBOLS) for name in names if name not in places}
+    return {name: (SYMBOLS[places[name]], PALETTE[places[name]]) for name in names}
 
 
 def scheme_colour(label: Any) -> str | None:
