@@ -1,4 +1,6 @@
+import re
 import shutil
+import subprocess
 
 import pytest
 
@@ -24,3 +26,23 @@ def page(need):
         page.route("**/*", only_local)
         yield page
         browser.close()
+
+
+@pytest.fixture
+def pdflatex(need, tmp_path):
+    """Sets pieces of LaTeX in a plain article. Gives TeX's complaints, and the printed text."""
+    need("pdflatex", shutil.which("pdflatex") or "")
+
+    def pdflatex(*pieces):
+        body = "\n\\clearpage\n".join(pieces)
+        preamble = r"\documentclass{article}\usepackage{booktabs,longtable}"
+        document = f"{preamble}\n\\begin{{document}}\n{body}\n\\end{{document}}\n"
+        (tmp_path / "tables.tex").write_text(document, encoding="utf-8")
+        command = ["pdflatex", "-interaction=nonstopmode", "-no-shell-escape", "tables.tex"]
+        for _ in range(2):  # longtable learns its widths in the first pass
+            subprocess.run(command, cwd=tmp_path, capture_output=True)
+        log = (tmp_path / "tables.log").read_text(errors="replace")
+        text = subprocess.check_output(["pdftotext", tmp_path / "tables.pdf", "-"], text=True)
+        return re.findall("^!.*|^Overfull.*|Float too large.*|Missing character.*", log, re.M), text
+
+    return pdflatex
