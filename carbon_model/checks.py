@@ -9,6 +9,10 @@ import numpy as np
 Quantity = Any
 
 
+class Symbolic:
+    """Stands for a number that is given later, and checked then, as a page's slider is."""
+
+
 def within(name: str, value: Quantity, low: float = 0, high: float = math.inf) -> Quantity:
     """`value`, with a list turned into an array, if all of it is finite and in range."""
     try:
@@ -17,6 +21,9 @@ def within(name: str, value: Quantity, low: float = 0, high: float = math.inf) -
             raise TypeError
         numbers = numbers.astype(float, copy=False)
     except (TypeError, ValueError):
+        cells = np.asarray(value, dtype=object).flat
+        if any(isinstance(cell, Symbolic) for cell in cells):
+            return value
         raise ValueError(f"{name} must be a number or an array of numbers") from None
     if numbers.size and not (
         low <= numbers.min() and (top := numbers.max()) <= high and top < math.inf

@@ -1,6 +1,5 @@
 """Seeded Monte Carlo intervals, and Sobol indices, for any model of named inputs."""
 
-import math
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
@@ -32,8 +31,12 @@ class Spread(NamedTuple):
         """The values at these quantiles."""
         from scipy.special import ndtri
 
-        variance = math.log1p((self.std / self.mean) ** 2) if self.mean else 0
-        return self.mean * np.exp(math.sqrt(variance) * ndtri(quantiles) - variance / 2)
+        return self.at_scores(ndtri(quantiles))
+
+    def at_scores(self, scores: Quantity) -> Quantity:
+        """The values at these scores of a standard normal distribution."""
+        variance = np.log1p((self.std / self.mean) ** 2) if self.mean else 0
+        return self.mean * np.exp(np.sqrt(variance) * scores - variance / 2)
 
 
 Inputs = Mapping[str, Uniform | Spread]

@@ -1,0 +1,1 @@
+"""Panels that work in a browser without Python: the model is printed as JavaScript."""
