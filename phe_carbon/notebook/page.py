@@ -1,11 +1,9 @@
 """A notebook's parameters, data and outputs."""
 
-import html
 import logging
 import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from itertools import product
 from logging.handlers import BufferingHandler
 from pathlib import Path
@@ -18,17 +16,19 @@ from IPython.display import display
 import carbon_model as cm
 from phe_carbon.meters.calibration import calibrated_watts, measured_power_scopes
 from phe_carbon.notebook.loading import load_rows
+from phe_carbon.notebook.panel_outputs import show_panel
 from phe_carbon.results.machine import cpu_name, in_colab
 from phe_carbon.results.provenance import methods, source_line
 from phe_carbon.results.reading import read_results
 from phe_carbon.results.sources import machines, one_machine
 from phe_carbon.views.captions import captioned_table, small_print, titled
-from phe_carbon.views.controls import Control, main_sliders
+from phe_carbon.views.controls import Control
 from phe_carbon.views.executed import PLOTLY_MIME
 from phe_carbon.views.export import check_figure_format, figure_file
 from phe_carbon.views.file_names import without_folders
+from phe_carbon.views.keeping import Recipe
 from phe_carbon.views.own_files import OwnFiles
-from phe_carbon.views.panel import Answer, Panel, figure_bundle
+from phe_carbon.views.panel import ANY_NOTEBOOK, Answer, Panel, figure_bundle, scenario_panel
 from phe_carbon.views.parameters import GRID_OPTIONS, READERS, read_parameter, refuse_idle, watts_of
 from phe_carbon.views.tables import in_words, to_csv, to_html, to_latex
 
@@ -58,7 +58,6 @@ class Page:
         refuse_idle(self.settings | {"export_dir": folder})
         self._exports = OwnFiles(Path(folder)) if folder else None
         self._figure_format = check_figure_format(self.settings.get("figure_format", "html"))
-        self._panel: Panel | None = None
         self._model_used: str | None = None
         self._loaded: list[pd.DataFrame] = []
         self._calibration: pd.DataFrame | None = None
@@ -233,40 +232,36 @@ class Page:
         start: cm.Scenario,
         compute: Callable[..., Answer],
         *,
-        notebook: str = "NOTEBOOK.ipynb",
+        notebook: str = ANY_NOTEBOOK,
         **controls: Control,
     ) -> None:
-        """The three main sliders around `compute`, which takes their scenario and `controls`."""
+        """A place and three sliders around `compute`, which takes their scenario and `controls`.
 
-        def moved(pue: float, grid_g_per_kwh: float, watts: float, **others: Any) -> Answer:
-            site = start.site.replacing(pue=pue, grid_g_per_kwh=grid_g_per_kwh)
-            # Until the power is moved, the scenario's description keeps its source.
-            given = start.watts if watts == start.power_w else watts
-            return compute(replace(start, site=site, watts=given), **others)
-
-        main = main_sliders(start.site, start.power_w, self._scopes(start.cpu))
-        self.panel(Panel(title, main | controls, moved))
+        Each control is named as the parameter that it starts from. `notebook` is this one's name
+        or path, for the command that reruns a scenario.
+        """
+        scopes = self._scopes(start.cpu)
+        self.panel(scenario_panel(title, start, scopes, compute, controls, notebook))
 
     def panel(self, panel: Panel) -> None:
-        note = f"<p><i>{html.escape(panel.settings())}. Run the notebook to change these.</i></p>"
-        snapshot = [{"text/html": note + panel.html()}]
-        snapshot += [panel.chart_bundle()] if len(panel.answer.bars) else []
-        view = {"model_id": panel.widget.model_id, "version_major": 2, "version_minor": 0}
-        if in_colab():
-            display(panel.widget)
-        else:
-            bundle = {"application/vnd.jupyter.widget-view+json": view, "text/plain": "[sliders]"}
-            self._show(bundle, dict(panel.answer.findings), snapshot=snapshot)
-        self._panel = panel
-        self.table(panel.answer.table, "sliders", show=False)
+        """Shows a panel. Its exports, and the copy that a saved notebook holds, follow it."""
+        source = self._source(None)
+        recipe = Recipe(panel.notebook, self.settings, source)
+
+        def export() -> None:
+            answer, credit = panel.answer, [panel.settings(), source]
+            self.table(answer.table, "sliders", panel.title, source=credit, show=False)
+            if self._exports:
+                self._exports.write("scenario.txt", recipe.keep(panel).text())
+
+        findings = self._stated(dict(panel.answer.findings))
+        show_panel(panel, recipe, findings, export, live=bool(self._exports))
 
     def download(self) -> None:
         """In Colab, download the tables, figures and fresh measurements as one archive."""
         if in_colab() and self._exports:
             from google.colab import files
 
-            if self._panel:  # as the controls now stand
-                self.table(self._panel.answer.table, "sliders", show=False)
             for run in Path(self.settings.get("runs_dir") or "runs").glob("*.csv"):
                 self._exports.write(f"run-{run.name}", run.read_bytes())
             files.download(shutil.make_archive("phe-carbon-results", "zip", self._exports.folder))
@@ -283,6 +278,8 @@ class Page:
         for warning in warnings.buffer:
             print(without_folders(warning.getMessage(), self.settings.values()))
 
+    def _stated(self, findings: dict[str, Any]) -> dict[str, Any]:
+        return _plain({"grid_basis": self.grid_basis, "model_used": self._model_used} | findings)
+
     def _show(self, bundle: dict[str, Any], findings: dict[str, Any], **metadata: Any) -> None:
-        stated = _plain({"grid_basis": self.grid_basis, "model_used": self._model_used} | findings)
-        display(bundle, raw=True, metadata={"findings": stated, **metadata})
+        display(bundle, raw=True, metadata={"findings": self._stated(findings), **metadata})

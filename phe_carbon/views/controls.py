@@ -1,16 +1,18 @@
 """A panel's controls. Each shows a value and reports what the user asks for, and keeps no state."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 import ipywidgets
 
-from carbon_model import Site
+from carbon_model import Place, Site
 from phe_carbon.views.parameters import power_label, read_parameter, watts_of
 
+OWN_FIGURES = "Your own figures"
 _STYLE = {"description_width": "130px"}
-_WIDTH = {"width": "500px"}
+_WIDTH = {"width": "500px", "max_width": "98%"}
 _ROUND_WATTS = (1, 2, 5, 10, 20, 75, 100, 200, 300, 500, 1000)
 
 
@@ -40,6 +42,14 @@ class Control:
     def read(self, entered: Any) -> Any:
         """The value that was meant, or a ValueError."""
         return entered
+
+    def options(self) -> dict[str, Any]:
+        """The values that can be chosen without typing, by their text."""
+        return dict(getattr(self.widget, "options", {"no": False, "yes": True}))
+
+    def value_in(self, state: Mapping[str, Any], name: str) -> Any:
+        """What it should show in a panel's `state`, where its name is `name`."""
+        return state[name]
 
     def text(self) -> str:
         return str(getattr(self.widget, "label", "yes" if self._shown else "no"))
@@ -73,22 +83,26 @@ class NumberControl(Control):
         read: Callable[[Any], Any],
         spell: Callable[[float], str] = "{:,.15g}".format,
         step: float | None = None,  # if the stops are evenly spaced
+        named: Mapping[str, float] = {},  # the numbers that may be typed by name
     ) -> None:
-        self._stops, self._read, self._spell = stops, read, spell
+        self.stops, self.named, self._read, self._spell = stops, named, read, spell
+        self._start = value
         look = {
             "description": label,
             "readout": False,
             "style": _STYLE,
-            "layout": {"width": "310px", "flex": "none"},
+            "layout": {"width": "310px", "min_width": "210px"},
         }
         if step:
             self.slider = ipywidgets.FloatSlider(min=stops[0], max=stops[-1], step=step, **look)
         else:
             self.slider = ipywidgets.SelectionSlider(options=[(spell(s), s) for s in stops], **look)
         self.box = ipywidgets.Text(
-            placeholder=label, continuous_update=False, layout={"width": "186px", "flex": "none"}
+            placeholder=label,
+            continuous_update=False,
+            layout={"width": "186px", "min_width": "70px"},
         )
-        super().__init__(label, value, ipywidgets.HBox([self.slider, self.box]))
+        super().__init__(label, value, ipywidgets.HBox([self.slider, self.box], layout=_WIDTH))
 
     def inputs(self) -> Sequence[Any]:
         return [self.slider, self.box]
@@ -98,6 +112,13 @@ class NumberControl(Control):
         if value is None:
             raise ValueError("give a number")
         return value
+
+    def options(self) -> dict[str, Any]:
+        found = {}
+        for stop in sorted({*self.stops, self._start}):
+            with suppress(ValueError):  # the parameter may not reach as far as the slider
+                found[self._spell(stop)] = self.read(stop)
+        return found
 
     def text(self) -> str:
         return self._spell(self._shown)
@@ -114,7 +135,33 @@ class NumberControl(Control):
             super()._changed({"new": stop})
 
     def _nearest_stop(self, value: float) -> float:
-        return min(self._stops, key=lambda stop: abs(stop - value))
+        return min(self.stops, key=lambda stop: abs(stop - value))
+
+
+class PlaceControl(Control):
+    """A place sets some of the site's `figures`, and is shown only while they hold."""
+
+    def __init__(self, places: Iterable[Place], start: Place | None, figures: Sequence[str]):
+        self._figures = figures
+        # The paper's sites, then the clouds' regions and the states as listed, then the countries.
+        listed = sorted(
+            places, key=lambda p: (p.kind != "hypothetical", p.label * (p.kind == "country"))
+        )
+        options = {OWN_FIGURES: OWN_FIGURES} | {p.label: p for p in [*listed, start] if p}
+        super().__init__("Place", start or OWN_FIGURES, _dropdown("Place", options))
+
+    def figures(self, place: Place | str) -> dict[str, float]:
+        if isinstance(place, str):
+            return {}
+        return {name: getattr(place.site, name) for name in self._figures}
+
+    def value_in(self, state: Mapping[str, Any], name: str) -> Any:
+        return state[name] if self.figures(state[name]).items() <= state.items() else OWN_FIGURES
+
+
+def grid_note(place: Place) -> str:
+    year = place.year or "year not stated"
+    return f"Grid figure: {place.name}; {place.source}, {place.basis}, {year}."
 
 
 def slider(
@@ -134,11 +181,16 @@ def count_slider(
     return NumberControl(label, value, stops, partial(read_parameter, parameter))
 
 
-def menu(label: str, options: Mapping[str, Any], value: Any) -> Control:
-    widget = ipywidgets.Dropdown(
+def _dropdown(label: str, options: Mapping[str, Any]) -> Any:
+    return ipywidgets.Dropdown(
         options=list(options.items()), description=label, style=_STYLE, layout=_WIDTH
     )
-    return Control(label, value, widget)
+
+
+def menu(label: str, options: Mapping[str, Any], value: Any) -> Control:
+    if value not in options.values():
+        raise ValueError(f"{label} must be one of {'; '.join(options)}, not {value}")
+    return Control(label, value, _dropdown(label, options))
 
 
 def tick_box(label: str, value: bool) -> Control:
@@ -160,5 +212,6 @@ def main_sliders(site: Site, watts: float, scopes: Mapping[str, float]) -> dict[
             sorted({*scopes.values(), *_ROUND_WATTS}),
             lambda text: watts_of(text, scopes),
             lambda value: power_label(value, scopes),
+            named=scopes,
         ),
     }

@@ -4,6 +4,7 @@ import asyncio
 import html
 import json
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -12,14 +13,16 @@ import pandas as pd
 import plotly.graph_objects as go
 import plotly.io
 
+import carbon_model as cm
 from phe_carbon.results.machine import in_colab
 from phe_carbon.views.charts import bar_chart, bar_height, bar_trace
-from phe_carbon.views.controls import Control
+from phe_carbon.views.controls import Control, PlaceControl, grid_note, main_sliders
 from phe_carbon.views.executed import PLOTLY_MIME
 from phe_carbon.views.tables import to_html
 
 State = dict[str, Any]
-_CHART_DELAY_SECONDS = 0.2
+ANY_NOTEBOOK = "NOTEBOOK.ipynb"  # in the command of a panel that does not name its own
+_PAUSE_SECONDS = 0.2
 
 
 class Answer(NamedTuple):
@@ -31,6 +34,15 @@ class Answer(NamedTuple):
     high: pd.Series | None = None
     findings: Mapping[str, Any] = {}  # for the batch summary
     unused: tuple[str, ...] = ()  # controls that have no effect in this state
+    remarks: str = ""  # under the headline
+
+
+class BrowserModel(NamedTuple):
+    """What stands in for a panel's controls and `compute` on a page without Python."""
+
+    controls: Mapping[str, Control]
+    model: str  # JavaScript
+    note: str = ""
 
 
 def figure_bundle(figure: go.Figure) -> dict[str, Any]:
@@ -38,9 +50,10 @@ def figure_bundle(figure: go.Figure) -> dict[str, Any]:
 
 
 class Panel:
-    """`compute` takes the state by name.
+    """`compute` takes the state by name, without `place`, which only sets other controls.
 
-    `follow(state, changes)` gives the next state, where one control moves others.
+    `follow(before, after)` gives the next state, where one control moves others. `in_browser` is
+    for a `compute` that cannot be printed as JavaScript.
     """
 
     def __init__(
@@ -49,10 +62,15 @@ class Panel:
         controls: Mapping[str, Control],
         compute: Callable[..., Answer],
         follow: Callable[[State, State], State] = dict.__or__,
+        *,
+        notebook: str = ANY_NOTEBOOK,
+        in_browser: Callable[[], BrowserModel] | None = None,
     ) -> None:
-        self.controls, self._compute, self._follow = controls, compute, follow
-        self.state = {name: control.value for name, control in controls.items()}
-        self.answer = answer = compute(**self.state)
+        self.title, self.notebook, self.in_browser = title, notebook, in_browser
+        self.controls, self.compute, self._follow = controls, compute, follow
+        self.start = self.state = {name: control.value for name, control in controls.items()}
+        self.answer = answer = self._answer(self.state)
+        self.on_pause: Callable[[], None] = lambda: None
         self._blank_chart = figure_bundle(bar_chart(answer.bars, answer.axis, title))[PLOTLY_MIME]
         self.text, self.refusal = ipywidgets.HTML(), ipywidgets.HTML()
         # Colab leaves plotly blank inside widgets, so there the table stands alone. Elsewhere the
@@ -72,13 +90,14 @@ class Panel:
 
     def html(self) -> str:
         headline = html.escape(self.answer.headline)
+        remarks = html.escape(f"{self.answer.remarks} {self._grid_note()}".strip())
         return (
             f'<p class="phe-headline" style="line-height:1.5"><b>{headline}</b></p>'
-            f"{to_html(self.answer.table)}"
+            f'<p style="line-height:1.5">{remarks}</p>{to_html(self.answer.table)}'
         )
 
     def settings(self) -> str:
-        """What the controls show, for a page that cannot draw them."""
+        """What the controls show, in words."""
         used = (c for name, c in self.controls.items() if name not in self.answer.unused)
         return "; ".join(f"{control.label}: {control.text()}" for control in used)
 
@@ -88,11 +107,24 @@ class Panel:
         layout = blank["layout"] | {"height": bar_height(answer.bars)}
         return {PLOTLY_MIME: {"data": [bars], "layout": layout}}
 
+    def _grid_note(self) -> str:
+        place = self.state.get("place")
+        holds = isinstance(place, cm.Place) and (
+            place.site.grid_g_per_kwh == self.state["grid_g_per_kwh"]
+        )
+        return grid_note(self.state["place"]) if holds else ""
+
+    def _answer(self, state: State) -> Answer:
+        return self.compute(**{name: value for name, value in state.items() if name != "place"})
+
     def _request(self, name: str, entered: Any) -> None:
         control = self.controls[name]
         try:
-            state = self._follow(self.state, {name: control.read(entered)})
-            self.state, self.answer = state, self._compute(**state)
+            state = self.state | {name: control.read(entered)}
+            if isinstance(control, PlaceControl):
+                state |= control.figures(state[name])
+            state = self._follow(self.state, state)
+            self.state, self.answer = state, self._answer(state)
             self.refusal.value = ""
         except ValueError as error:
             message = html.escape(f"{control.label} stays at {control.text()}: {error}.")
@@ -100,27 +132,28 @@ class Panel:
                 f'<p class="phe-refusal" role="alert" style="color:#b00020">{message}</p>'
             )
         self._draw()
-        self._draw_chart_soon()
+        self._wait_for_pause()
 
     def _draw(self) -> None:
         for name, control in self.controls.items():
-            control.show(self.state[name])
+            control.show(control.value_in(self.state, name))
             for part in control.inputs():
                 part.disabled = name in self.answer.unused
         self.text.value = self.html()
 
-    def _draw_chart_soon(self) -> None:
-        """A browser draws a chart far slower than a slider moves, so it waits for a pause."""
+    def _wait_for_pause(self) -> None:
+        """A browser draws a chart far slower than a slider moves, and files need not keep up."""
         self._latest_request = request = object()
 
-        def draw_if_latest() -> None:
+        def finish_if_latest() -> None:
             if self._latest_request is request:
                 self._draw_chart()
+                self.on_pause()
 
         try:
-            asyncio.get_running_loop().call_later(_CHART_DELAY_SECONDS, draw_if_latest)
+            asyncio.get_running_loop().call_later(_PAUSE_SECONDS, finish_if_latest)
         except RuntimeError:  # outside a kernel
-            self._draw_chart()
+            finish_if_latest()
 
     def _draw_chart(self) -> None:
         if self.chart is not None:
@@ -129,3 +162,26 @@ class Panel:
             self.chart.outputs = tuple(
                 {"output_type": "display_data", "data": data, "metadata": {}} for data in drawn
             )
+
+
+def scenario_panel(
+    title: str,
+    start: cm.Scenario,
+    scopes: Mapping[str, float],
+    compute: Callable[..., Answer],
+    controls: Mapping[str, Control],
+    notebook: str = ANY_NOTEBOOK,
+) -> Panel:
+    """A place and the three main sliders around `compute`, which takes their scenario."""
+
+    def moved(pue: float, grid_g_per_kwh: float, watts: float, **others: Any) -> Answer:
+        site = start.site.replacing(pue=pue, grid_g_per_kwh=grid_g_per_kwh)
+        # Until the power is moved, the scenario's description keeps its source.
+        given = start.watts if watts == start.power_w else watts
+        return compute(replace(start, site=site, watts=given), **others)
+
+    # No control here has a site's renewable contracts, so a site with them would be misstated.
+    places = [place for place in cm.all_places() if not place.site.renewable_share]
+    place = PlaceControl(places, None, ("grid_g_per_kwh", "pue"))
+    main = main_sliders(start.site, start.power_w, scopes)
+    return Panel(title, {"place": place, **main, **controls}, moved, notebook=notebook)

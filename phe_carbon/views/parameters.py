@@ -5,6 +5,7 @@ import json
 import math
 import re
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -17,22 +18,42 @@ GROUPED_NUMBER = re.compile(r"[1-9]\d{0,2}([,\s]\d{3})+(\.\d*)?")
 _SCOPE_LABEL = re.compile(r"(\d[\d.,]*)\s*w\s+(\w.*)")
 
 
-def _number(low: float = 0, high: float = 1e15, kind: type = float, unit: str = "") -> Reader:
-    """As the screen spells it: 50,000 is fifty thousand, and 1,5 is refused."""
+@dataclass(frozen=True)
+class NumberRule:
+    """Reads a number as the screen spells it: 50,000 is fifty thousand, and 1,5 is refused."""
 
-    def read(value: Any) -> Any:
-        text = str(value).strip().lower().removesuffix(unit.lower()).strip()
+    low: float = 0
+    high: float = 1e15
+    kind: type = float
+    unit: str = ""
+
+    @property
+    def wanted(self) -> str:
+        whole = "whole " * (self.kind is int)
+        return f"a {whole}number between {self.low:,.10g} and {self.high:,.10g}"
+
+    def __call__(self, value: Any) -> Any:
+        text = str(value).strip().lower().removesuffix(self.unit.lower()).strip()
         try:
             number = float(re.sub(r"[,\s]", "", text) if GROUPED_NUMBER.fullmatch(text) else text)
         except ValueError:
             number = math.nan
-        if not low <= number <= high or (kind is int and number % 1):
+        if not self.low <= number <= self.high or (self.kind is int and number % 1):
             hint = " (with a point before any decimals)" * ("," in text and math.isnan(number))
-            whole = "whole " * (kind is int)
-            raise ValueError(f"a {whole}number between {low:,.10g} and {high:,.10g}{hint}")
-        return kind(number)
+            raise ValueError(self.wanted + hint)
+        return self.kind(number)
 
-    return read
+
+_number = NumberRule
+
+# The numbers of a `Scenario`. A page without Python takes any value for these, as a notebook does.
+SCENARIO_NUMBERS = {
+    "pue": _number(1, 10),
+    "grid_g_per_kwh": _number(0, 3000, unit="g/kWh"),
+    "watts": _number(0, 1e6, unit="W"),
+    "renewable_share": _number(0, 1),
+    "scope3_ratio": _number(0, 10),
+}
 
 
 def _choice(*options: Any, labels: Mapping[Any, str] | None = None) -> Reader:
@@ -104,7 +125,7 @@ def _power(value: Any) -> str | float:
     """Watts, or a scope's name or label, which `watts_of` looks up."""
     text = str(value).strip().lower()
     is_name = isinstance(value, str) and (text[:1].isalpha() or _SCOPE_LABEL.fullmatch(text))
-    return value.strip() if is_name else _number(0, 1e6, unit="W")(value)
+    return value.strip() if is_name else SCENARIO_NUMBERS["watts"](value)
 
 
 def power_label(watts: float, scopes: Mapping[str, float]) -> str:
@@ -133,10 +154,8 @@ READERS: dict[str, Reader] = {
     "runs_dir": _text,
     "export_dir": _text,
     "figure_format": _choice("html", "png", "svg", "pdf"),
-    "pue": _optional(_number(1, 10)),
-    "grid_g_per_kwh": _optional(_number(0, 3000, unit="g/kWh")),
-    "renewable_share": _optional(_number(0, 1)),
-    "scope3_ratio": _number(0, 10),
+    **{n: _optional(SCENARIO_NUMBERS[n]) for n in ("pue", "grid_g_per_kwh", "renewable_share")},
+    "scope3_ratio": SCENARIO_NUMBERS["scope3_ratio"],
     "power": _optional(_power),
     "calibration": _optional(_file),
     "place": _text,
@@ -163,7 +182,7 @@ READERS: dict[str, Reader] = {
     "job_hours": _number(0.001, 10_000),
     "deadline_hours": _number(0.001, 100_000),
     "summary_file": _optional(_file),
-    "keys_per_year": _number(),
+    "keys_per_year": _number(kind=int),
 }
 
 

@@ -89,8 +89,8 @@ class Symbol(Symbolic):
         return format(self)
 
 
-@number.register(Symbol)  # type: ignore[misc]
-def _number(value: Any, digits: int = 3) -> str:
+@number.register
+def _number(value: Symbol, digits: int = 3) -> str:  # type: ignore[misc]
     return str(value.program.step(f"number({value.name},{digits})"))
 
 

@@ -48,15 +48,16 @@ def test_a_calibration_is_the_default_for_its_own_processor_only(tmp_path):
     assert page.scenario(TIMED.assign(cpu="Intel Xeon Gold 6338")).power_w == 3.76
 
 
-def test_the_sliders_move_a_scenario_and_keep_its_model():
-    page, seen = Page({"model": "paper"}), []
+def test_the_sliders_move_a_scenario_and_keep_its_model(monkeypatch):
+    page, seen, panels = Page({"model": "paper"}), [], []
+    monkeypatch.setattr(page, "panel", panels.append)
 
     def compute(scenario):
         seen.append(scenario)
         return Answer("", pd.DataFrame({"g": [1]}), pd.Series([1]), "")
 
     page.sliders("", page.scenario(TIMED), compute)
-    controls = page._panel.controls
+    controls = panels[0].controls
     controls["pue"].value, controls["grid_g_per_kwh"].value = 2, 100
     assert seen[-1] == cm.Scenario(cm.Site(100, 2), "paper", cpu=EPYC)
     controls["watts"].value = "one vCPU"

@@ -8,9 +8,10 @@ import carbon_model as cm
 from phe_carbon import Workload, advise
 from phe_carbon.advisor.ranking import Advisor, committed_advisor
 from phe_carbon.results.sources import committed_run
+from phe_carbon.views.controls import OWN_FIGURES
 from phe_carbon.views.executed import PLOTLY_MIME
 from phe_carbon.views.parameters import power_label, read_parameter, watts_of
-from phe_carbon.views.what_if import OWN_FIGURES, what_if_panel
+from phe_carbon.views.what_if import what_if_panel
 
 JOB = Workload(1, 1000, 1000, 1)
 
@@ -92,8 +93,8 @@ def test_a_preset_is_a_site_and_nothing_else():
 def test_missing_timings_are_not_called_unsafe_or_passed_over():
     panel = open_panel(Advisor(committed_run("phe").query("security < 192")))
     panel.controls["batched"].widget.value = True
-    assert "Not timed, and perhaps cheaper: BFV" in panel.answer.headline
-    assert "worked out coarsely" in panel.answer.headline
+    assert "Not timed, and perhaps cheaper: BFV" in panel.answer.remarks
+    assert "worked out coarsely" in panel.answer.remarks
     panel.controls["security"].widget.value = 192
     assert (panel.answer.findings["best"], panel.chart.outputs) == ("unknown", ())
     panel.controls["security"].widget.value = 80
@@ -102,7 +103,7 @@ def test_missing_timings_are_not_called_unsafe_or_passed_over():
 
 def test_a_deployment_is_priced_and_says_what_decides():
     panel = open_panel()
-    assert "Nothing is sent or stored" in panel.answer.headline
+    assert "Nothing is sent or stored" in panel.answer.remarks
     assert "the paper's model at 150 W" in panel.answer.headline
     panel.controls["model"].widget.value = "sci"
     assert "one busy EPYC" in panel.answer.headline
@@ -110,7 +111,7 @@ def test_a_deployment_is_priced_and_says_what_decides():
         panel.controls[name].box.value = typed
     job = Workload(1, 1000, 1000, 1, senders=1000, transfers=2, stored_days=30)
     assert grams(panel) == pytest.approx(advise(job, "DC1")["grams"].iloc[0])
-    assert "mostly on network" in panel.answer.headline
+    assert "on network" in panel.answer.remarks
     panel.controls["encryptions"].box.value = "999"
     assert "more senders" in panel.refusal.value
 

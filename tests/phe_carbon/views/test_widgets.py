@@ -134,7 +134,7 @@ def test_presets_and_counts_in_the_what_if_panel(need, page, notebook):
 
     need("voila")
     shutil.copy(find_notebooks(["what-if"])[0], notebook)
-    headline, preset = page.locator(".phe-headline"), page.get_by_label("Preset")
+    headline, preset = page.locator(".phe-headline"), page.get_by_label("Place")
 
     def expect_advice(place, encryptions):
         scenario = cm.Scenario(place, cpu=committed_advisor().cpu)
