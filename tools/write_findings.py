@@ -50,7 +50,7 @@ def readme_findings() -> str:
 
 
 def ablation_blocks(rows: pd.DataFrame) -> Iterator[tuple[str, str]]:
-    speedups = ablation.lightphe_speedups(rows).map(rounded)
+    speedups = ablation.lightphe_speedups(rows).drop(columns="schemes").map(rounded)
     speedups = speedups.set_axis(["Median scheme", "Least", "Greatest"], axis=1)
     yield "speed-ups", markdown(speedups.rename_axis(["Use", "Operation"]))
     seconds = ablation.waterfall(rows)

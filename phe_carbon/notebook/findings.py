@@ -90,13 +90,13 @@ def against_lightphe(rows: pd.DataFrame) -> Finding:
 
     least = ratios.loc[[USES[COLD], USES[WARM]], "median"].min()
     return Finding(
-        "Most of the measured cost is implementation, as the paper expects."
+        "Most of the cost is implementation: the paper is right to call its times an upper bound."
         if least > 2
         else "The implementation does not always decide the cost.",
         f"Against LightPHE, on a key's first use, phe {both(COLD)}. With precomputed powers it "
-        f"{both(WARM)}. These are the median and range of eight schemes. GMP's integers alone "
-        f"make LightPHE {_pace(gmp_gain(rows))}; part of the rest comes from shorter exponents, "
-        "which add a security assumption.",
+        f"{both(WARM)}. These are the median and range of {ratios['schemes'].min()} schemes. GMP's "
+        f"integers alone make LightPHE {_pace(gmp_gain(rows))}; part of the rest comes from "
+        "shorter exponents, which add a security assumption.",
         "measured",
         "03-timing",
         "waterfall",
@@ -109,13 +109,15 @@ def against_the_peers(fastest: pd.DataFrame) -> Finding:
     paillier = fastest.query("scheme == 'paillier' and security == 128").set_index("operation")
     ratio = paillier["ratio"].map(_pace)
     sentences = [
-        f"They cover {fastest['scheme'].nunique()} schemes, each peer run as its expert would. "
-        f"Too close to call: {len(fastest) - wins - len(losses)}. In the median case phe is "
-        f"{_pace(fastest['ratio'].median())}.",
-        f"On Paillier arrays it encrypts {ratio['encrypt_array']}, adds {ratio['combine_arrays']} "
-        f"and decrypts {ratio['decrypt_array']} ({ratio['decrypt_joined']} if the peer's user "
-        "joins ciphertexts by hand).",
+        f"With each peer run as its expert would, phe is {_pace(fastest['ratio'].median())} in the "
+        f"median comparison; {len(fastest) - wins - len(losses)} are too close to call."
     ]
+    if {"encrypt_array", "packed_sum", "decrypt_array", "decrypt_joined"} <= set(ratio.index):
+        sentences.append(
+            f"On Paillier arrays it encrypts {ratio['encrypt_array']}, sums packed values "
+            f"{ratio['packed_sum']} and decrypts {ratio['decrypt_array']} "
+            f"({ratio['decrypt_joined']} if the peer's user joins ciphertexts by hand)."
+        )
     worst = losses.sort_values("ratio").drop_duplicates(["scheme", "security"]).head(3)
     if len(worst):
         listed = "; ".join(

@@ -27,6 +27,8 @@ def stage_seconds(rows: pd.DataFrame) -> pd.DataFrame:
     A stage that changes nothing repeats the one before it. One that was not timed is NaN.
     """
     means = mean_cpu_seconds(rows, "ablation")
+    if LIGHTPHE not in set(means["implementation"]):
+        raise ValueError("this ablation has no timings of LightPHE: install the lightphe extra")
     means = means[means["security"] == means["security"].max()]
     index = pd.MultiIndex.from_product([OPERATIONS, PAPER_SCHEMES], names=["operation", "scheme"])
     seconds = means.pivot_table("each", index.names, "implementation")
@@ -49,11 +51,12 @@ def stage_gains(seconds: pd.DataFrame) -> pd.DataFrame:
 
 
 def lightphe_speedups(rows: pd.DataFrame) -> pd.DataFrame:
-    """LightPHE's time over `phe`'s: the median, least and greatest of the schemes."""
+    """LightPHE's time over `phe`'s: the median, least and greatest of the timed `schemes`."""
     seconds = stage_seconds(rows)
     ratios = seconds[list(USES)].rdiv(seconds[LIGHTPHE], axis=0).rename(columns=USES)
     ratios = ratios.rename_axis(columns="use").stack().groupby(["use", "operation"], sort=False)
-    return ratios.agg(["median", "min", "max"]).reindex(list(USES.values()), level="use")
+    spread = ratios.agg(median="median", min="min", max="max", schemes="count")
+    return spread.reindex(list(USES.values()), level="use")
 
 
 def gmp_gain(rows: pd.DataFrame) -> float:

@@ -57,8 +57,8 @@ def test_speed_ups_are_the_median_and_range_of_the_schemes(made_up):
     slowness = {"rsa": 1, "paillier": 2, "damgard-jurik": 100}
     rows = pd.concat([ablation_rows(made_up, *pair) for pair in slowness.items()])
     ratios = analysis.lightphe_speedups(rows)
-    assert ratios.loc[("first use of a key", "encrypt")].tolist() == [4, 2, 200]
-    assert ratios.loc[("warm key", "decrypt")].tolist() == [20, 10, 1000]
+    assert ratios.loc[("first use of a key", "encrypt")].tolist() == [4, 2, 200, 3]
+    assert ratios.loc[("warm key", "decrypt")].tolist() == [20, 10, 1000, 3]
     assert "first use, phe encrypts 4 times as fast (2 to 200)" in against_lightphe(rows).sentence
 
 
