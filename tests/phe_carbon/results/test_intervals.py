@@ -1,6 +1,7 @@
 """Coverage is counted on simulated machines, whose true mean is known."""
 
 import math
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,7 @@ from phe_carbon.studies.variability.coverage import (
     MACHINES,
     Machine,
     coverage_percent,
+    coverage_table,
     estimates_of,
     simulated_seconds,
 )
@@ -42,6 +44,13 @@ def test_the_simulated_machine_has_a_mean_of_1_and_the_spreads_asked_for():
 @pytest.mark.parametrize(("machine", "least"), list(zip(MACHINES, (99, 94, 80, 82), strict=True)))
 def test_an_interval_covers_the_true_mean(shape, machine, least):
     assert coverage_percent(simulated_seconds(MACHINES[machine], shape))["kit"] >= least
+
+
+def test_the_manual_states_the_coverage_that_simulation_finds():
+    manual = (Path(__file__).parents[3] / "docs/measuring.md").read_text()
+    for _, own in coverage_table().groupby("machine"):
+        cells = [f"{row.kit:.0f}% ({row.textbook:.0f}%)" for row in own.itertuples()]
+        assert f"| {' | '.join(cells)} |".replace(" (nan%)", "") in manual
 
 
 def test_the_interval_is_no_wider_than_it_need_be():
