@@ -1,6 +1,7 @@
 """How a number becomes the integer that is encrypted, and back."""
 
 import math
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -8,7 +9,7 @@ from phe.errors import CapacityError, Error, require
 from phe.header import Encoding
 from phe.math.discrete_log import WINDOW_BITS
 from phe.math.primes import as_fraction
-from phe.plain import MAX_DIGITS, Plain, describe_position, is_integer, read_plain
+from phe.plain import MANY_VALUES, MAX_DIGITS, Plain, describe_position, is_integer, read_plain
 from phe.schemes.base import Operation, Scheme
 
 DEFAULT_MAGNITUDE_BITS = 64
@@ -28,7 +29,7 @@ def whole_number(value: Any, name: str, low: int, high: int) -> int:
 
 def encode(
     scheme: Scheme, plain: Plain, bound: Any, decimals: int | None
-) -> tuple[Encoding, list[int]]:
+) -> tuple[Encoding, Sequence[int]]:
     """The header for `encrypt`'s arguments and the values' types, and the integers to encrypt."""
     fractional, declared = plain.fractional, decimals is not None
     takes_decimals = not scheme.searches and scheme.operation is not Operation.XOR
@@ -81,9 +82,36 @@ def _limit(scheme: Scheme, bound: Any, scale: int) -> int | Fraction:
 
 def _messages(
     scheme: Scheme, plain: Plain, scale: int, limit: int | Fraction, decimals_declared: bool
-) -> list[int]:
-    smallest, may_round = scheme.smallest_message, decimals_declared or not scheme.searches
-    messages, worst_rounding = [], 0.0
+) -> Sequence[int]:
+    may_round = decimals_declared or not scheme.searches
+    messages, worst_rounding = _all_at_once(scheme, plain, scale, limit, may_round) or _one_by_one(
+        scheme, plain, scale, limit, may_round
+    )
+    if worst_rounding and not decimals_declared:
+        require(
+            worst_rounding * _UNASKED_ROUNDING_PARTS <= max(map(abs, messages)),
+            f"these numbers are too small for the default of {DEFAULT_DECIMALS} decimals; pass a "
+            f"larger decimals= to keep their digits, or decimals={DEFAULT_DECIMALS} to round them",
+        )
+    return messages
+
+
+def _all_at_once(
+    scheme: Scheme, plain: Plain, scale: int, limit: int | Fraction, may_round: bool
+) -> tuple[Sequence[int], float] | None:
+    """None if any value needs a closer look."""
+    if isinstance(plain.numbers, list):
+        return None
+    messages, worst_rounding = plain.numbers.scaled(round(math.log10(scale)))
+    lowest = -limit if scheme.smallest_message is None else scheme.smallest_message
+    within = lowest <= min(messages) and max(messages) <= limit
+    return (messages, worst_rounding) if within and (may_round or not worst_rounding) else None
+
+
+def _one_by_one(
+    scheme: Scheme, plain: Plain, scale: int, limit: int | Fraction, may_round: bool
+) -> tuple[Sequence[int], float]:
+    smallest, messages, worst_rounding = scheme.smallest_message, [], 0.0
     for index, (numerator, denominator, _, rounds) in enumerate(plain.ratios):
         message, remainder = divmod(numerator * scale, denominator)
         if remainder:
@@ -109,20 +137,16 @@ def _messages(
                 f"{describe_position(index, plain.shape)} must be {allowed} for {scheme.title}"
             )
         messages.append(message)
-    if worst_rounding and not decimals_declared:
-        require(
-            worst_rounding * _UNASKED_ROUNDING_PARTS <= max(map(abs, messages)),
-            f"these numbers are too small for the default of {DEFAULT_DECIMALS} decimals; pass a "
-            f"larger decimals= to keep their digits, or decimals={DEFAULT_DECIMALS} to round them",
-        )
-    return messages
+    return messages, worst_rounding
 
 
 def decode(
-    scheme: Scheme, messages: list[int], encoding: Encoding, *, exact: bool
-) -> tuple[list[Any], type]:
-    """The values, and the type that they all have."""
+    scheme: Scheme, messages: Sequence[int], encoding: Encoding, *, exact: bool
+) -> tuple[Any, type]:
+    """The values, in a list or a flat ndarray, and the type that they all have."""
     whole, modulus = encoding.scale * encoding.divisor, scheme.plaintext_modulus or 1
+    if len(messages) >= MANY_VALUES and not exact and (quick := _decode_small(messages, encoding)):
+        return quick
     integers: list[Any] = list(map(int, messages))
     if encoding.modular:
         integers = [integer % modulus for integer in integers]
@@ -130,7 +154,7 @@ def decode(
         integers = [as_fraction(integer, modulus, encoding.bound) for integer in integers]
         if any(each.denominator > 1 << encoding.denominator_bits for each in integers):
             raise CapacityError(_DAMAGED)
-    elif any(abs(integer) > encoding.bound for integer in integers):
+    elif max(map(abs, integers), default=0) > encoding.bound:
         raise CapacityError(_DAMAGED)
     if exact:
         return [Fraction(integer, whole) for integer in integers], Fraction
@@ -144,3 +168,20 @@ def decode(
         return [float(integer / whole) for integer in integers], float
     except OverflowError:
         raise CapacityError("the result is too large for a float; pass exact=True") from None
+
+
+def _decode_small(messages: Sequence[int], encoding: Encoding) -> tuple[Any, type] | None:
+    """In numpy, where a float holds both sides of the division exactly."""
+    import numpy as np
+
+    whole = encoding.scale * encoding.divisor
+    as_floats = encoding.fractional or encoding.from_float
+    if encoding.modular or encoding.denominator_bits or whole > (2**53 if as_floats else 1):
+        return None
+    try:
+        integers = np.asarray(messages, np.int64)
+    except OverflowError:
+        return None
+    if max(-int(integers.min()), int(integers.max())) > min(encoding.bound, 2**53):
+        return None
+    return (integers / whole, float) if as_floats else (integers, int)

@@ -1,6 +1,7 @@
 """A ciphertext's header, and how each operation changes it."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from phe.errors import CapacityError, UnsupportedOperationError, require
@@ -137,10 +138,10 @@ def hidden_divisor_error() -> UnsupportedOperationError:
     )
 
 
-def size_bits(integers: list[int]) -> int:
+def size_bits(integers: Sequence[int]) -> int:
     """Of the next power of two: all that a header says about plain operands."""
     return (max(1, max(map(abs, integers), default=1)) - 1).bit_length()
 
 
-def size_class(integers: list[int]) -> int:
+def size_class(integers: Sequence[int]) -> int:
     return 1 << size_bits(integers)

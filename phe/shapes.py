@@ -43,10 +43,12 @@ def broadcast_places(first_shape: Shape, second_shape: Shape) -> tuple[Positions
     return left, right
 
 
-def to_ndarray(values: list[Any], shape: Shape, kind: type) -> Any:
+def to_ndarray(values: Any, shape: Shape, kind: type) -> Any:
     """Values of one Python type, in numpy's own where that loses nothing."""
     import numpy as np
 
-    small = kind is int and all(-(2**63) <= value < 2**63 for value in values)
+    if isinstance(values, np.ndarray):
+        return values.reshape(shape)
+    small = kind is int and -(2**63) <= min(values, default=0) <= max(values, default=0) < 2**63
     dtype = np.int64 if small else np.float64 if kind is float else object
     return np.array(values, dtype=dtype).reshape(shape)

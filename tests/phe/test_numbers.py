@@ -126,7 +126,7 @@ def test_floats_round_half_to_even_from_their_shortest_form(key_for, value, expe
         (np.ma.masked_equal([1, 2], 2), {}, "masked"),
         (Decimal("1e999999999"), {}, "digits"),
         ([[1], [2, 3]], {}, "different lengths"),
-        ([[[1]]], {}, "two dimensions"),
+        (np.ones((1,) * 33), {}, "at most 32 dimensions"),
         (range(10**12), {}, "at most"),
         ([range(10**4)] * 10**4, {}, "at most"),
         (1, {"bound": -1}, "bound must be"),
