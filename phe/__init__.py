@@ -27,7 +27,7 @@ from phe.protocols.dealer import generate_shared_key
 from phe.protocols.sharing import KeyShare, PartialDecryption, SharedKey, recheck
 from phe.protocols.sigma import ProofError
 from phe.schemes import SCHEMES, scheme_name
-from phe.serialize import dumps, loads
+from phe.serialize import dumpb, dumps, loadb, loads
 
 __all__ = [
     "SCHEMES",
@@ -51,11 +51,13 @@ __all__ = [
     "Tally",
     "Trustee",
     "UnsupportedOperationError",
+    "dumpb",
     "dumps",
     "generate_key",
     "generate_shared_key",
     "joint_key",
     "load",
+    "loadb",
     "loads",
     "recheck",
     "save",
@@ -69,7 +71,8 @@ def __getattr__(name: str) -> NoReturn:
     ):
         raise ImportError(
             f"phe.{name} belongs to python-paillier, and this `phe` is phe-carbon's. Use "
-            'phe.generate_key("paillier"), or install python-paillier in an environment of its own.'
+            'phe.generate_key("paillier"), or install '
+            "python-paillier in an environment of its own."
         )
     raise AttributeError(f"module 'phe' has no attribute {name!r}")
 

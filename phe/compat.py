@@ -10,7 +10,7 @@ from gmpy2 import is_square, isqrt, mpz
 from phe.array import EncryptedArray
 from phe.encrypted import Encrypted, wrap
 from phe.errors import Error, require
-from phe.files import read_bytes, write_text
+from phe.files import opened, read_whole, replacing
 from phe.header import Encoding
 from phe.keys import PrivateKey, PublicKey, checked_keys, generate_key
 from phe.math.discrete_log import WINDOW_BITS
@@ -44,7 +44,7 @@ class _Tensor(EncryptedArray, kind="tensor"):
 
     def _derive(self, *arguments: Any) -> Any:
         result = super()._derive(*arguments)
-        return self.of(result) if result.shape else result
+        return self.of(result) if type(result) is EncryptedArray else result
 
     def __matmul__(self, weights: Any) -> Any:
         return self.of(self.dot(weights))
@@ -75,7 +75,8 @@ class LightPHE:
         require(name == "ec-elgamal" or not (form or curve), f"{name} takes no form= or curve=")
         if key_file is not None:
             try:
-                keys = json.loads(read_bytes(key_file))
+                with opened(key_file) as file:
+                    keys = json.loads(read_whole(file))
             except (json.JSONDecodeError, UnicodeError, RecursionError):
                 raise Error(f"{key_file} is not JSON") from None
         self.key = _new_key(name, key_size, form, curve) if keys is None else _read_keys(name, keys)
@@ -100,22 +101,7 @@ class LightPHE:
         """A bare `.value` as the encryption of an integer."""
         if isinstance(ciphertext, Encrypted):
             return ciphertext
-        scheme = self.public_key.mathematics
-        elements = _as_tuple(ciphertext)
-        if scheme.operation is Operation.XOR:
-            bound = (1 << len(elements)) - 1
-        else:
-            bound = _bare_bound(self.public_key)
-            elements = (ciphertext,) if scheme.parts(bound) == 1 else elements
-        integers = [_as_tuple(element) for element in elements]
-        require(
-            len(integers) == scheme.parts(bound)
-            and all(isinstance(integer, int) for element in integers for integer in element),
-            f"this is not the bare value of a {scheme.title} ciphertext",
-        )
-        cell = tuple(map(scheme.group.from_integers, integers))
-        encoding = Encoding(1, bound, False).checked(scheme)
-        return wrap(self.public_key, encoding, (), [cell], FOREIGN, fresh=True)
+        return from_value(ciphertext, self.public_key)
 
     def export_keys(self, target_file: str, public: bool = False, overwrite: bool = False) -> None:
         keys = _write_keys(self.public_key if public else self.key)
@@ -125,7 +111,29 @@ class LightPHE:
             raise Error(
                 "this key is too long for decimal JSON; use phe.save(cs.key, path)"
             ) from None
-        write_text(text, target_file, secret="private_key" in keys, overwrite=overwrite)
+        with replacing(target_file, secret="private_key" in keys, overwrite=overwrite) as file:
+            file.write(text.encode())
+
+
+def from_value(value: Any, key: PublicKey | PrivateKey) -> Any:
+    """The bare integers of a ciphertext, ours or another library's, as that of a signed integer."""
+    public = key if isinstance(key, PublicKey) else key.public_key
+    scheme = public.mathematics
+    elements = _as_tuple(value)
+    if scheme.operation is Operation.XOR:
+        bound = (1 << len(elements)) - 1
+    else:
+        bound = _bare_bound(public)
+        elements = (value,) if scheme.parts(bound) == 1 else elements
+    integers = [_as_tuple(element) for element in elements]
+    require(
+        len(integers) == scheme.parts(bound)
+        and all(isinstance(integer, int) for element in integers for integer in element),
+        f"this is not the bare value of a {scheme.title} ciphertext",
+    )
+    cell = tuple(map(scheme.group.from_integers, integers))
+    encoding = Encoding(1, bound, False).checked(scheme)
+    return wrap(public, encoding, (), [cell], FOREIGN, fresh=True)
 
 
 def _as_tuple(value: Any) -> tuple[Any, ...]:

@@ -3,46 +3,53 @@
 import os
 import re
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import BufferedReader
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
-from phe.encrypted import Encrypted
+from phe.documents import MAGIC, MAX_BYTES, kind_of
 from phe.errors import Error, require
-from phe.keys import PrivateKey, PublicKey
-from phe.serialize import MAX_BYTES, dumps, loads
+from phe.serialize import AnyKey, Template, dumps, loads, read, write_binary
+
+FilePath = str | os.PathLike[str]
 
 # Ours, LightPHE's and PEM.
 _PRIVATE_KEY = re.compile(rb"private[-_ ]key", re.IGNORECASE)
 
 
-def save(
-    item: PublicKey | PrivateKey | Encrypted,
-    path: str | os.PathLike[str],
-    *,
-    overwrite: bool = False,
-) -> None:
-    """Write a key, ciphertext or array. A file that holds a private key needs `overwrite`."""
-    write_text(dumps(item), path, secret=isinstance(item, PrivateKey), overwrite=overwrite)
+def save(item: Any, path: FilePath, *, overwrite: bool = False) -> None:
+    """Write a key or anything encrypted: in binary if the path ends in .phe, and else as JSON.
+
+    A file that holds a private key is replaced only with `overwrite`.
+    """
+    with replacing(path, secret=kind_of(item).secret, overwrite=overwrite) as file:
+        if Path(path).suffix.lower() == ".phe":
+            write_binary(item, file)
+        else:
+            file.write(dumps(item).encode())
 
 
-def write_text(text: str, path: str | os.PathLike[str], *, secret: bool, overwrite: bool) -> None:
+@contextmanager
+def replacing(path: FilePath, *, secret: bool, overwrite: bool) -> Iterator[BinaryIO]:
+    """A new file, which takes the path once it is whole."""
     target = Path(os.path.realpath(Path(path).expanduser()))
     draft = target.parent / f".{secrets.token_hex(8)}.tmp"
+    mode = 0o600 if secret else 0o666
     try:
         if target.exists():
             require(target.is_file(), f"cannot save to {path}: it is not a regular file")
-            require(
-                overwrite or not _PRIVATE_KEY.search(_head(target, 1 << 17)),
-                f"{path} holds a private key; pass overwrite=True to replace it",
-            )
-        descriptor = os.open(
-            draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600 if secret else 0o666
-        )
+            with target.open("rb") as old:
+                require(
+                    overwrite or not _PRIVATE_KEY.search(old.read(1 << 18)),
+                    f"{path} holds a private key; pass overwrite=True to replace it",
+                )
         try:
-            with open(descriptor, "w", encoding="ascii") as file:
-                file.write(text)
+            with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+                yield file
                 file.flush()
-                os.fsync(descriptor)
+                os.fsync(file.fileno())
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
@@ -50,26 +57,24 @@ def write_text(text: str, path: str | os.PathLike[str], *, secret: bool, overwri
         raise Error(f"cannot save to {path}: {error.strerror}") from error
 
 
-def load(
-    path: str | os.PathLike[str],
-    key: PublicKey | PrivateKey | None = None,
-    *,
-    like: Encrypted | None = None,
-) -> Any:
-    """What `save` wrote. A ciphertext or array needs its key. `like` is as for `loads`."""
-    return loads(read_bytes(path), key, like=like)
+def load(path: FilePath, key: AnyKey | None = None, *, like: Template | None = None) -> Any:
+    """What `save` wrote, whatever the file is now called. `key` and `like` are as for `loads`."""
+    with opened(path) as file:
+        if file.seekable() and file.peek().startswith(MAGIC):
+            return read(file, os.fstat(file.fileno()).st_size, key, like)
+        return loads(read_whole(file), key, like=like)
 
 
-def read_bytes(path: str | os.PathLike[str]) -> bytes:
-    source = Path(path).expanduser()
+@contextmanager
+def opened(path: FilePath) -> Iterator[BufferedReader]:
     try:
-        size = source.stat().st_size
-        require(size <= MAX_BYTES, f"{path} is over the limit of {MAX_BYTES:,} bytes")
-        return _head(source, size or MAX_BYTES + 1)  # a pipe has no size
+        with Path(path).expanduser().open("rb") as file:
+            yield file
     except OSError as error:
         raise Error(f"cannot read {path}: {error.strerror}") from error
 
 
-def _head(path: Path, size: int) -> bytes:
-    with path.open("rb") as file:
-        return file.read(size)
+def read_whole(file: BufferedReader) -> bytes:
+    size_bytes = os.fstat(file.fileno()).st_size
+    require(size_bytes <= MAX_BYTES, f"{file.name} is over JSON's limit of {MAX_BYTES:,} bytes")
+    return file.read(size_bytes or MAX_BYTES + 1)  # a pipe has no size

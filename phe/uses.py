@@ -38,10 +38,19 @@ def _argument(arguments: Arguments, options: Options, position: int, name: str) 
     return arguments[position] if position < len(arguments) else options[name]
 
 
-def _of_document(operation: str, item: Any, text: str | bytes) -> Use:
-    if not _is_encrypted(item):
-        return _of_key(operation, item, 0, len(text))  # a key holds no values
-    return *_of_values(operation, item)[:2], len(text)
+def _of_document(operation: str, item: Any, size_bytes: int) -> Use:
+    if leaves := _leaves(item):
+        count = sum(math.prod(leaf.shape) for leaf in leaves)
+        return _of_values(operation, leaves[0])[0], count, size_bytes
+    return _of_key(
+        operation, getattr(item, "public_key", item), 0, size_bytes
+    )  # it holds no values
+
+
+def _leaves(item: Any) -> list[Any]:
+    if hasattr(type(item), "in_order"):  # a bundle
+        return [leaf for part in item.values() for leaf in _leaves(part)]
+    return [item] if _is_encrypted(item) else []
 
 
 def each_value(operation: str) -> Describe:
@@ -72,15 +81,22 @@ def reduction(result: Any, arguments: Arguments, options: Options) -> Use:
 
 
 def weighting(inner_axis: int) -> Describe:
-    """Each value of the result has one term for each value along that axis."""
-    return lambda result, arguments, options: _of_values(
-        "dot", result, math.prod(result.shape) * arguments[0].shape[inner_axis]
-    )
+    """Each value of the result has one term for each weight along that axis."""
+
+    def describe(result: Any, arguments: Arguments, options: Options) -> Use:
+        shape, weights = arguments[0].shape, _argument(arguments, options, 1, "weights")
+        terms = math.prod(result.shape) * shape[max(inner_axis, -len(shape))]
+        if terms and hasattr(weights, "nnz"):
+            terms = terms * weights.nnz // math.prod(weights.shape)
+        return _of_values("dot", result, terms)
+
+    return describe
 
 
-def saving(text: str, arguments: Arguments, options: Options) -> Use:
-    return _of_document("save", _argument(arguments, options, 0, "item"), text)
+def saving(written: str | int, arguments: Arguments, options: Options) -> Use:
+    size_bytes = written if isinstance(written, int) else len(written)
+    return _of_document("save", _argument(arguments, options, 0, "item"), size_bytes)
 
 
 def loading(item: Any, arguments: Arguments, options: Options) -> Use:
-    return _of_document("load", item, _argument(arguments, options, 0, "text"))
+    return _of_document("load", item, arguments[1])

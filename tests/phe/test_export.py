@@ -10,9 +10,9 @@ import numpy as np
 import pytest
 
 import phe
+from phe.documents import checksum
 from phe.math.fixed_base import FixedBase
 from phe.schemes.paillier import Paillier
-from phe.serialize import checksum
 
 ADDITIVE = [name for name, kind in phe.SCHEMES.items() if kind.operation == "addition"]
 WITH_DECIMALS = ["paillier", "damgard-jurik", "okamoto-uchiyama", "benaloh", "rsa", "elgamal"]

@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import phe
-from phe.serialize import checksum
+from phe.documents import checksum, kind_of
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "format-1"
 DOCUMENTS = sorted(FIXTURES.parent.glob("format-*/*/*.json"))
@@ -106,7 +106,7 @@ def test_loading_names_the_cause(key_for, tmp_path):
         (lambda: phe.loads(text, key_for("paillier", twin=True)), "wrong key"),
         (lambda: phe.loads(text[:-9], key), "cut short"),
         (lambda: phe.loads(text.replace('"scale": "d', '"scale": "e'), key), "checksum"),
-        (lambda: phe.loads(text.replace('"version": 2', '"version": 3'), key), "upgrade"),
+        (lambda: phe.loads(text.replace('"version": 2', '"version": 4'), key), "upgrade"),
         (lambda: phe.loads("[" * 10**6), "not a phe document"),
         (lambda: phe.load(tmp_path / "huge"), "limit"),
         (lambda: phe.load(tmp_path / "absent"), "No such file"),
@@ -142,9 +142,7 @@ def test_the_loader_gives_an_object_or_an_error_of_ours(path, data):
     key = phe.load(FIXTURES / path.parent.name / "private.json") if "data" in document else None
     with contextlib.suppress(phe.Error):
         item = phe.loads(json.dumps(document), key)
-        assert isinstance(
-            item, phe.Ciphertext | phe.EncryptedArray | phe.PublicKey | phe.PrivateKey
-        )
+        assert kind_of(item)
         if key and not phe.SCHEMES[key.scheme].searches:
             key.decrypt(item)
 
