@@ -18,6 +18,7 @@ from phe.errors import (
     UnsupportedOperationError,
 )
 from phe.files import load, save
+from phe.joining import concatenate, stack
 from phe.keys import PrivateKey, PublicKey, generate_key
 from phe.math.curves import Curve
 from phe.observing import import_observer_from_environment as _import_observer
@@ -51,6 +52,7 @@ __all__ = [
     "Tally",
     "Trustee",
     "UnsupportedOperationError",
+    "concatenate",
     "dumpb",
     "dumps",
     "generate_key",
@@ -62,6 +64,7 @@ __all__ = [
     "recheck",
     "save",
     "scheme_name",
+    "stack",
 ]
 
 

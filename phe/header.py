@@ -31,6 +31,9 @@ class Encoding(NamedTuple):
     divisor: int = 1
     padding: int = 1  # how much larger the scale would be, had a single integer been a float
     from_float: bool = False
+    # How a packed array's values lie in its cells; see `packing`:
+    runs: tuple[int, ...] = ()
+    fold: int = 0
 
     def capacity(self, scheme: Scheme) -> int:
         return (1 << (self.slot_bits - 1)) - 1 if self.slot_bits else scheme.capacity
@@ -75,6 +78,12 @@ class Encoding(NamedTuple):
         theirs = other.bound * other.factor_to(joint) << self.denominator_bits
         return joint._replace(bound=mine + theirs)
 
+    def covering(self, other: "Encoding") -> "Encoding":
+        """For an array that has values of both."""
+        joint, bits = self.plus(other), max(self.denominator_bits, other.denominator_bits)
+        bound = max(each.bound * each.factor_to(joint) for each in (self, other))
+        return joint._replace(bound=bound, denominator_bits=bits, denominators_vary=bits > 0)
+
     def times(self, other: "Encoding") -> "Encoding":
         return self.beside(other)._replace(
             scale=self.scale * other.scale,
@@ -89,6 +98,7 @@ class Encoding(NamedTuple):
             fractional=self.fractional or other.fractional,
             from_float=self.from_float or other.from_float,
             slot_bits=max(self.slot_bits, other.slot_bits),
+            fold=max(self.fold, other.fold),
             denominator_bits=self.denominator_bits + other.denominator_bits,
             denominators_vary=self.denominators_vary or other.denominators_vary,
         )
@@ -98,6 +108,11 @@ class Encoding(NamedTuple):
             or (joint.slot_bits and joint.denominator_bits)
         ):
             raise hidden_divisor_error()
+        if self.runs != other.runs:
+            raise UnsupportedOperationError(
+                "these packed arrays lay their values out differently; make both in the same way, "
+                "with the same shape when they are packed"
+            )
         return joint
 
     def scaled(self, factors: Integers, fractional: bool) -> "Encoding":

@@ -1,8 +1,8 @@
 """Key generation, encryption and decryption."""
 
 import hashlib
-import math
 import warnings
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from phe import cells as arithmetic
@@ -134,7 +134,6 @@ class PublicKey(_Key):
         described = scheme + "".join(f";{name}={fields[name]:x}" for name in sorted(fields))
         self.fingerprint = hashlib.sha256(described.encode()).hexdigest()
 
-    @observed(uses.each_value("encrypt"))
     def encrypt(
         self,
         values: Any,
@@ -151,28 +150,40 @@ class PublicKey(_Key):
         `bound` (the largest magnitude) and `decimals` are public. `packed` puts many values in one
         ciphertext, in slots with `headroom_bits` to grow. `modular` wraps at `plaintext_modulus`.
         """
-        scheme, plain = self.mathematics, read_plain(values)
         require(packed or headroom_bits is None, "headroom_bits= goes with packed=True")
         if modular:
             require(bound is None and decimals is None and not packed, "modular=True stands alone")
-            encoding, messages = self._modular(plain)
-        else:
-            encoding, messages = encode(scheme, plain, bound, decimals)
-        if packed:
-            require(plain.shape, "packed=True needs an array")
-            headroom = packing.DEFAULT_HEADROOM_BITS if headroom_bits is None else headroom_bits
-            headroom = whole_number(headroom, "headroom_bits", 0, MAX_MODULUS_BITS)
-            encoding = encoding._replace(
-                slot_bits=packing.slot_width(encoding.bound.bit_length(), headroom)
-            )
-            messages = packing.pack(scheme, messages, encoding.slot_bits)
+        declared = bound, decimals, modular, headroom_bits
+        return self._encrypt(values, *declared, "rows" if packed else None, executor=executor)
+
+    @observed(uses.each_value("encrypt"))
+    def _encrypt(
+        self,
+        values: Any,
+        bound: Any,
+        decimals: int | None,
+        modular: bool,
+        headroom_bits: int | None,
+        layout: str | None,
+        executor: "Executor | None",
+    ) -> Any:
+        """A bundle's arrays are packed "tight", and others so that their "rows" can be added."""
+        scheme, plain = self.mathematics, read_plain(values)
+        require(plain.shape or layout != "rows", "packed=True needs an array")
+        encoding, messages = (
+            self._modular(plain) if modular else encode(scheme, plain, bound, decimals)
+        )
+        if layout and plain.shape:
+            shape = plain.shape if layout == "rows" else (len(messages),)
+            encoding = packing.packed(scheme, encoding, shape, headroom_bits)
+            messages = packing.pack(scheme, messages, encoding)
         parts = scheme.parts(encoding.bound)
         if not plain.shape:
             return Ciphertext(self, encoding, (), [scheme.encrypt(messages[0], parts)], LOCAL, True)
         cells = arithmetic.encrypted(self, messages, parts, executor)
         return wrap(self, encoding, plain.shape, cells, plain_origin(plain), fresh=True)
 
-    def _modular(self, plain: Plain) -> tuple[Encoding, list[int]]:
+    def _modular(self, plain: Plain) -> tuple[Encoding, Sequence[int]]:
         if self.plaintext_modulus is None:
             raise UnsupportedOperationError(f"{self.scheme} has no public plaintext modulus")
         encoding = Encoding(1, 0, plain.fractional, modular=True).checked(self.mathematics)
@@ -217,16 +228,21 @@ class PrivateKey(_Key, Secret):
         """Short for `public_key.encrypt`."""
         return self.public_key.encrypt(values, **options)
 
-    @observed(uses.decryption)
     def decrypt(
-        self, encrypted: Encrypted, *, exact: bool = False, executor: "Executor | None" = None
+        self, encrypted: Any, *, exact: bool = False, executor: "Executor | None" = None
     ) -> Any:
         """An int if nothing fractional was involved, else the nearest float; arrays as ndarrays.
 
         `exact` gives fractions.
         """
-        if not isinstance(encrypted, Encrypted):
-            raise Error(f"cannot decrypt a {type(encrypted).__name__}; it is not a ciphertext")
+        require(isinstance(encrypted, Encrypted), "this is not a ciphertext")
+        return self._decrypt(encrypted, exact, executor=executor)
+
+    @observed(uses.decryption)
+    def _decrypt(
+        self, encrypted: Encrypted, exact: bool, *, apart: bool = False, executor: "Executor | None"
+    ) -> Any:
+        """`apart` gives a list, in which each value has the type that it would have alone."""
         if encrypted.public_key != self.public_key:
             raise KeyMismatchError(
                 f"wrong key: the ciphertext is under key {encrypted.public_key.fingerprint[:8]}, "
@@ -241,10 +257,10 @@ class PrivateKey(_Key, Secret):
         fills_key = encoding.modular or encoding.slot_bits or encoding.denominator_bits
         bound = scheme.capacity if fills_key else encoding.bound
         messages = arithmetic.decrypted(self, encrypted, encrypted.cells, bound, executor)
-        if encoding.slot_bits and shape:
-            messages = packing.unpack(scheme, messages, encoding.slot_bits, math.prod(shape))
-        elif encoding.slot_bits:
-            messages = [packing.read_sum(scheme, messages[0], encoding)]
+        if encoding.slot_bits:
+            messages = packing.unpack(scheme, messages, encoding, shape)
+        if apart:
+            return [decode(scheme, [each], encoding, exact=exact)[0][0] for each in messages]
         values, kind = decode(scheme, messages, encoding, exact=exact)
         return to_ndarray(values, shape, kind) if shape else values[0]
 

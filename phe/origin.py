@@ -79,12 +79,36 @@ class Origin(NamedTuple):
                 mask_axes = (None,) * axis + tuple(part.axes) + (None,) * ndim
                 origin = origin.joined(Origin(labels=mask_axes[:ndim]), scheme)
         pairs = [pair for pair in zip(self.labels, parts, strict=False) if not is_integer(pair[1])]
-        axis_by_axis = len(pairs) == len(shape) and all(
-            isinstance(part, slice | list) or getattr(part, "ndim", 0) == 1 for _, part in pairs
+        # numpy moves a list's axis to the front if a slice stands between it and an integer.
+        picks = [at for at, part in enumerate(parts) if not isinstance(part, slice)]
+        in_place = all(is_integer(parts[at]) for at in picks) or picks[-1] - picks[0] < len(picks)
+        axis_by_axis = (
+            in_place
+            and len(pairs) == len(shape)
+            and not any(part is None or part is ... for part in parts)
+            and all(isinstance(p, slice | list) or getattr(p, "ndim", 0) == 1 for _, p in pairs)
         )
         return origin.labelled(
             tuple(_taken(*pair) for pair in pairs) if axis_by_axis else (), shape
         )
+
+    def moved(self, shape: Shape, places: Any) -> "Origin":
+        """An axis keeps its labels if the `places` run along it on exactly one of their axes."""
+        if not (self.labels and places.size):
+            return self._replace(labels=())
+        import numpy as np
+
+        labels: list[Axis] = [None] * places.ndim
+        claims = [0] * places.ndim
+        for axis, steps in zip(self.axes(len(shape)), np.unravel_index(places, shape), strict=True):
+            along = [at for at in range(places.ndim) if np.diff(steps, axis=at).any()]
+            for at in along:
+                claims[at] += len(along)
+                line = np.moveaxis(steps, at, -1).reshape(-1, places.shape[at])[0]
+                whole = axis is None or np.array_equal(line, range(len(axis)))
+                labels[at] = _taken(axis, slice(None) if whole else line)
+        kept = (axis if n == 1 else None for axis, n in zip(labels, claims, strict=True))
+        return self.labelled(tuple(kept), places.shape)
 
     def sealed(self, scheme: Scheme) -> "Origin":
         """As it goes into a file."""
@@ -132,10 +156,19 @@ def _scrambled(cell: Cell, scheme: Scheme) -> Cell:
     return tuple(scheme.group.pow(element, weight) for element in cell)
 
 
-def _taken(axis: Axis, part: Any) -> Axis:
-    if axis is None or (isinstance(part, slice) and part == slice(None)):
-        return axis
+def appended(axes: list[Axis]) -> Axis:
+    """The labels of axes that are joined end to end."""
+    return axes[0].append(axes[1:]) if all(map(_has_names, axes)) else None
+
+
+def _has_names(axis: Axis) -> bool:
     # pandas' default labels only count positions, so `v[1:] - v[:-1]` works as in numpy.
-    if isinstance(axis, SealedLabels) or type(axis).__name__ == "RangeIndex":
-        return None
-    return axis[part]
+    return not (
+        axis is None or isinstance(axis, SealedLabels) or type(axis).__name__ == "RangeIndex"
+    )
+
+
+def _taken(axis: Axis, part: Any) -> Axis:
+    if isinstance(part, slice) and part == slice(None):
+        return axis
+    return axis[part] if _has_names(axis) else None

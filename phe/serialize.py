@@ -9,7 +9,7 @@ from typing import Any, BinaryIO
 
 from phe import cells as arithmetic
 from phe import documents, packing, uses
-from phe.array import EncryptedArray, PackedArray
+from phe.array import EncryptedArray
 from phe.ciphertext import Ciphertext
 from phe.documents import Document, Header, Kind, Source, field, hex_fields, integer, read_fields
 from phe.encrypted import Encrypted, wrap
@@ -20,6 +20,7 @@ from phe.keys import PrivateKey, PublicKey, checked_keys
 from phe.math.columns import Cells, gathered
 from phe.observing import observed
 from phe.origin import FOREIGN, NOTE_BOUND, Origin, SealedLabels
+from phe.packed import PackedArray
 from phe.plain import MAX_AXES, MAX_VALUES, Shape
 from phe.schemes import SCHEMES
 from phe.schemes.base import Operation
@@ -33,6 +34,7 @@ _MAX_EMPTY_LENGTH = 10_000  # of an array without data, whose sums would still c
 _ENCODING_FIELDS = (  # that each format adds
     ("scale", "bound", "fractional", "modular", "level", "slot_bits"),
     ("denominator_bits", "denominators_vary"),
+    ("runs", "fold"),
 )
 
 
@@ -151,7 +153,7 @@ def write_encrypted(item: Encrypted) -> Document:
     version = 1
     if sealed or encoding.denominator_bits or (encoding.scale > 1 and not encoding.fractional):
         version = 2
-    if len(item.shape) > 2:
+    if len(item.shape) > 2 or encoding.runs or encoding.fold:
         version = 3
     declared = {name: getattr(encoding, name) for name in chain(*_ENCODING_FIELDS[:version])}
     fields = {
@@ -178,9 +180,7 @@ def read_encrypted(
 ) -> Any:
     require(field(header, "version", int) in documents.VERSIONS, "a part's format is unknown")
     encoding, shape = _read_encoding(header, key), _read_shape(header)
-    count = math.prod(shape)
-    if encoding.slot_bits:
-        count = -(-count // packing.slots_per_cell(key.mathematics, encoding.slot_bits))
+    count = packing.checked_count(key.mathematics, encoding, shape)
     if like is not None:
         _require_like(like, key, encoding, shape)
     cells = _read_cells(data, key, count, encoding.bound, encoding.level)
@@ -206,6 +206,9 @@ def _read_encoding(header: Header, key: PublicKey) -> Encoding:
             denominators_vary=field(declared, "denominators_vary", bool),
             sealed_divisor="divisor" in field(header, "sealed", dict),
         )
+    if header["version"] > 2:
+        runs = tuple(field(declared, "runs", list))
+        encoding = encoding._replace(runs=runs, fold=field(declared, "fold", int))
     divided = encoding.denominator_bits or encoding.sealed_divisor
     may_divide = scheme.divides and not encoding.slot_bits
     require(

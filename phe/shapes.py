@@ -7,9 +7,32 @@ import math
 from typing import Any
 
 from phe.errors import Error, PositionError, require
-from phe.plain import MAX_VALUES, TOO_MANY_VALUES, Shape, is_integer
+from phe.plain import MAX_AXES, MAX_VALUES, TOO_MANY_AXES, TOO_MANY_VALUES, Shape, is_integer
 
 Positions = Any  # an ndarray of places in a row-major list
+Axes = int | tuple[int, ...] | None
+
+
+def one_axis(axis: Any, ndim: int) -> int:
+    require(
+        is_integer(axis) and -ndim <= axis < ndim,
+        f"axis must be an integer between {-ndim} and {ndim - 1}",
+    )
+    return int(axis) % ndim
+
+
+def many_axes(axes: Any, ndim: int) -> list[int]:
+    if axes is None:
+        return list(range(ndim))
+    found = [one_axis(axis, ndim) for axis in (axes if isinstance(axes, tuple | list) else [axes])]
+    require(len(set(found)) == len(found), "an axis is repeated")
+    return found
+
+
+def checked_places(places: Positions) -> Positions:
+    require(places.size <= MAX_VALUES, TOO_MANY_VALUES)
+    require(places.ndim <= MAX_AXES, TOO_MANY_AXES)
+    return places
 
 
 def positions(shape: Shape) -> Positions:
@@ -51,4 +74,9 @@ def to_ndarray(values: Any, shape: Shape, kind: type) -> Any:
         return values.reshape(shape)
     small = kind is int and -(2**63) <= min(values, default=0) <= max(values, default=0) < 2**63
     dtype = np.int64 if small else np.float64 if kind is float else object
-    return np.array(values, dtype=dtype).reshape(shape)
+    return np.fromiter(values, dtype, len(values)).reshape(shape)
+
+
+def as_one_object(item: Any) -> Any:
+    """An ndarray without axes, which is how numpy holds what it takes for no array."""
+    return to_ndarray([item], (), object)

@@ -125,11 +125,12 @@ def test_what_packing_cannot_do(key_for):
     key = key_for("paillier")
     v, loose = key.encrypt(MATRIX, packed=True), key.encrypt(MATRIX)
     for misuse in (
-        lambda: v[0],
+        lambda: v[0, 1],
         lambda: v @ [1, 2, 3],
-        lambda: [1, 2] @ v,
+        lambda: phe.stack([v, loose]),
         lambda: v * MATRIX,
-        lambda: v.sum(axis=0),
+        lambda: v.T,
+        lambda: v.cumsum(),
         lambda: v + loose,
         lambda: loose - v.sum(),
         lambda: v.sum() + MATRIX,

@@ -31,6 +31,16 @@ PROGRAMS = [
     (lambda e, s: np.eye(2, dtype=int) @ (e(NORTH) + s), [11, 22]),
     (lambda e, s: e([1, 1]) @ SALES + s, [14, 26]),
     (lambda e, s: e(SALES) + pd.DataFrame([s, s], SALES.index), [[11, 22], [13, 24]]),
+    (lambda e, s: phe.stack([e(NORTH), e(s)], axis=1), [[1, 10], [2, 20]]),
+    (lambda e, s: phe.concatenate([e(SALES), e(SALES)]).sum(axis=0) + s, [18, 32]),
+    (lambda e, s: (e([SALES, SALES]).transpose(2, 0, 1).sum(axis=(1, 2))) + s, [18, 32]),
+    (lambda e, s: np.swapaxes(e(SALES), 0, 1)[:, 0] + s, [11, 22]),
+    (lambda e, s: e(NORTH).reshape(1, 2) + s, [[11, 22]]),
+    (lambda e, s: e(NORTH).cumsum() + s, [11, 23]),
+    (lambda e, s: e(NORTH).bincount(s // 10), [0, 1, 2]),
+    (lambda e, s: np.average(e(NORTH), weights=s * 0 + [1, 3]) * np.ones(1), [1.75]),
+    (lambda e, s: np.matmul(np.eye(2, dtype=int), e(SALES)) + s, [[11, 22], [13, 24]]),
+    (lambda e, s: e(SALES).pack().sum(axis=0) + s, [14, 26]),
 ]
 
 
@@ -84,6 +94,17 @@ def test_positions_alone_work_as_in_numpy(key_for):
     assert key.decrypt(key.encrypt(SALES)[SALES > 2]).tolist() == [3, 4]
     assert key.decrypt(key.encrypt(SALES)[..., 0]).tolist() == [1, 3]
     assert key.decrypt(key.encrypt(NORTH[:1]) + np.array([1, 2]) + SOUTH).tolist() == [22, 13]
+
+
+def test_labels_follow_their_values(key_for):
+    key = key_for("paillier")
+    v, cube = key.encrypt(NORTH), key.encrypt([SALES] * 2)
+    assert key.decrypt(np.flip(v) + SOUTH).tolist() == [22, 11]
+    assert key.decrypt(phe.concatenate([v[1:], v[:1]]) + SOUTH).tolist() == [22, 11]
+    assert not key.encrypt(SALES).ravel().origin.labels
+    assert not cube[0, :, [1, 0]].origin.labels  # numpy puts the list's axis first
+    with pytest.raises(phe.Error, match="labels differ"):
+        phe.concatenate([v[1:], v[:1]]) + NORTH
 
 
 def test_pandas_cannot_take_the_product_behind_our_back(key_for):
