@@ -9,6 +9,7 @@
 from typing import NoReturn
 
 from phe.array import EncryptedArray
+from phe.bundle import EncryptedBundle
 from phe.ciphertext import Ciphertext
 from phe.errors import (
     CapacityError,
@@ -38,6 +39,7 @@ __all__ = [
     "Curve",
     "Deal",
     "EncryptedArray",
+    "EncryptedBundle",
     "Error",
     "InsecureKeyWarning",
     "KeyMismatchError",

@@ -8,6 +8,7 @@ from typing import Any
 from gmpy2 import is_square, isqrt, mpz
 
 from phe.array import EncryptedArray
+from phe.bundle import EncryptedBundle
 from phe.encrypted import Encrypted, wrap
 from phe.errors import Error, require
 from phe.files import opened, read_whole, replacing
@@ -99,7 +100,7 @@ class LightPHE:
 
     def create_ciphertext_obj(self, ciphertext: Any) -> Any:
         """A bare `.value` as the encryption of an integer."""
-        if isinstance(ciphertext, Encrypted):
+        if isinstance(ciphertext, Encrypted | EncryptedBundle):
             return ciphertext
         return from_value(ciphertext, self.public_key)
 

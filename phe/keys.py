@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from phe import cells as arithmetic
 from phe import packing, uses
+from phe.bundle import encrypt_parts, is_bundle
 from phe.ciphertext import Ciphertext
+from phe.containers import mapped
 from phe.encoding import decode, encode, whole_number
 from phe.encrypted import Encrypted, wrap
 from phe.errors import (
@@ -21,7 +23,7 @@ from phe.header import Encoding
 from phe.math.curves import Curve
 from phe.math.strength import LOWEST_SAFE_SECURITY, MAX_MODULUS_BITS, MODULUS_BITS
 from phe.observing import observed
-from phe.origin import LOCAL, plain_origin
+from phe.origin import FOREIGN, LOCAL, plain_origin
 from phe.plain import MAX_VALUES, Plain, read_plain
 from phe.schemes import SCHEMES, scheme_name
 from phe.schemes.base import Fields, Request, Secret, SecretFields
@@ -147,6 +149,8 @@ class PublicKey(_Key):
     ) -> Any:
         """A `Ciphertext` for a number; an `EncryptedArray` for a list, ndarray or Series.
 
+        A dictionary of arrays, or a list of ndarrays of different shapes, is an `EncryptedBundle`.
+
         `bound` (the largest magnitude) and `decimals` are public. `packed` puts many values in one
         ciphertext, in slots with `headroom_bits` to grow. `modular` wraps at `plaintext_modulus`.
         """
@@ -154,7 +158,12 @@ class PublicKey(_Key):
         if modular:
             require(bound is None and decimals is None and not packed, "modular=True stands alone")
         declared = bound, decimals, modular, headroom_bits
-        return self._encrypt(values, *declared, "rows" if packed else None, executor=executor)
+        if type(values) in (int, float) or not is_bundle(values):
+            return self._encrypt(values, *declared, "rows" if packed else None, executor=executor)
+        layout = "tight" if packed else None
+        return encrypt_parts(
+            values, lambda part: self._encrypt(part, *declared, layout, executor=executor)
+        )
 
     @observed(uses.each_value("encrypt"))
     def _encrypt(
@@ -233,10 +242,32 @@ class PrivateKey(_Key, Secret):
     ) -> Any:
         """An int if nothing fractional was involved, else the nearest float; arrays as ndarrays.
 
-        `exact` gives fractions.
+        `exact` gives fractions. A bundle, list, dictionary, object array, Series or DataFrame of
+        ciphertexts gives the same kind of holder, with the values in it.
         """
-        require(isinstance(encrypted, Encrypted), "this is not a ciphertext")
-        return self._decrypt(encrypted, exact, executor=executor)
+        if isinstance(encrypted, Encrypted):
+            return self._decrypt(encrypted, exact, executor=executor)
+        items: list[Encrypted] = []
+        mapped(encrypted, items.append)
+        # Single ciphertexts with one header are decrypted together, which is far quicker.
+        alike: dict[tuple[Any, Encoding], list[Encrypted]] = {}
+        for item in items:
+            if not (item.shape or item.encoding.slot_bits) and item.origin in (LOCAL, FOREIGN):
+                alike.setdefault((item.public_key, item.encoding), []).append(item)
+        found: dict[int, Any] = {}
+        for (key, encoding), group in alike.items():
+            cells = [item.cells[0] for item in group]
+            array = wrap(key, encoding, (len(group),), cells, LOCAL, fresh=False)
+            values = self._decrypt(array, exact, apart=True, executor=executor)
+            found.update(zip(map(id, group), values, strict=True))
+        return mapped(
+            encrypted,
+            lambda item: (
+                found[id(item)]
+                if id(item) in found
+                else self._decrypt(item, exact, executor=executor)
+            ),
+        )
 
     @observed(uses.decryption)
     def _decrypt(

@@ -10,6 +10,7 @@ from typing import Any, BinaryIO
 from phe import cells as arithmetic
 from phe import documents, packing, uses
 from phe.array import EncryptedArray
+from phe.bundle import EncryptedBundle
 from phe.ciphertext import Ciphertext
 from phe.documents import Document, Header, Kind, Source, field, hex_fields, integer, read_fields
 from phe.encrypted import Encrypted, wrap
@@ -26,7 +27,7 @@ from phe.schemes import SCHEMES
 from phe.schemes.base import Operation
 
 AnyKey = PublicKey | PrivateKey
-Template = Encrypted
+Template = Encrypted | EncryptedBundle
 
 MAX_BYTES = documents.MAX_BYTES
 _CHUNK_BYTES = 1 << 23
@@ -284,6 +285,28 @@ def _read_cells(data: Source, key: PublicKey, count: int, bound: int, level: int
     return gathered(chunks, count)
 
 
+def _write_bundle(bundle: EncryptedBundle) -> Document:
+    parts = [documents.kind_of(part).write(part) for part in bundle.values()]
+    fields = {"kind": "bundle", "names": bundle.names, "parts": [part.fields for part in parts]}
+    chunks = chain.from_iterable(part.chunks or () for part in parts)
+    return Document(bundle.public_key, fields, chunks, sum(part.size_bytes for part in parts))
+
+
+def _read_bundle(
+    header: Header, data: Source, key: PublicKey, like: EncryptedBundle | None = None
+) -> EncryptedBundle:
+    parts = field(header, "parts", list)
+    names = None if header.get("names") is None else field(header, "names", list)
+    require(
+        all(type(p) is dict and p.get("kind") in ("ciphertext", "array", "bundle") for p in parts),
+        "a bundle holds only ciphertexts, arrays and bundles",
+    )
+    EncryptedBundle.check_names(names, len(parts))
+    templates = [None] * len(parts) if like is None else like.in_order(names, len(parts))
+    pairs = zip(parts, templates, strict=True)
+    return EncryptedBundle([_read_item(part, data, key, each) for part, each in pairs], names)
+
+
 def pickled(item: Any) -> tuple[Any, ...]:
     """A pickle leaves the process too, so it shows no more than a file."""
     return loadb, (dumpb(item), item.public_key)
@@ -294,7 +317,8 @@ for _each in (
     Kind("private-key", PrivateKey, _write_key, _read_key, secret=True),
     Kind("ciphertext", Ciphertext, write_encrypted, read_encrypted, needs_key=True),
     Kind("array", EncryptedArray, write_encrypted, read_encrypted, needs_key=True),
+    Kind("bundle", EncryptedBundle, _write_bundle, _read_bundle, needs_key=True),
 ):
     documents.register(_each)
-for _type in (Ciphertext, EncryptedArray, PackedArray):
+for _type in (Ciphertext, EncryptedArray, PackedArray, EncryptedBundle):
     copyreg.pickle(_type, pickled)
