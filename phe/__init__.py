@@ -20,7 +20,7 @@ from phe.errors import (
 )
 from phe.files import load, save
 from phe.joining import concatenate, stack
-from phe.keys import PrivateKey, PublicKey, generate_key
+from phe.keys import PrivateKey, PublicKey, generate_key, paillier_key
 from phe.math.curves import Curve
 from phe.observing import import_observer_from_environment as _import_observer
 from phe.protocols.ballots import Ballot, Rule, Tally
@@ -63,6 +63,7 @@ __all__ = [
     "load",
     "loadb",
     "loads",
+    "paillier_key",
     "recheck",
     "save",
     "scheme_name",
@@ -76,7 +77,7 @@ def __getattr__(name: str) -> NoReturn:
     ):
         raise ImportError(
             f"phe.{name} belongs to python-paillier, and this `phe` is phe-carbon's. Use "
-            'phe.generate_key("paillier"), or install '
+            'phe.generate_key("paillier") or phe.paillier_key(n), or install '
             "python-paillier in an environment of its own."
         )
     raise AttributeError(f"module 'phe' has no attribute {name!r}")

@@ -5,6 +5,8 @@ import warnings
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from gmpy2 import mpz
+
 from phe import cells as arithmetic
 from phe import packing, uses
 from phe.bundle import encrypt_parts, is_bundle
@@ -24,7 +26,7 @@ from phe.math.curves import Curve
 from phe.math.strength import LOWEST_SAFE_SECURITY, MAX_MODULUS_BITS, MODULUS_BITS
 from phe.observing import observed
 from phe.origin import FOREIGN, LOCAL, plain_origin
-from phe.plain import MAX_VALUES, Plain, read_plain
+from phe.plain import MAX_VALUES, Plain, is_integer, read_plain
 from phe.schemes import SCHEMES, scheme_name
 from phe.schemes.base import Fields, Request, Secret, SecretFields
 from phe.schemes.paillier import MAX_S
@@ -68,6 +70,27 @@ def key_request(
         curve,
         None if s is None else whole_number(s, "s", 1, MAX_S),
     )
+
+
+def paillier_key(
+    n: int | None = None, *, p: int | None = None, q: int | None = None, h: int | None = None
+) -> Any:
+    """Another library's Paillier key with g = n + 1: public from `n`, private from `p` and `q`.
+
+    `h` is the base of the noise, if the key has one. Without it, encryption is slower.
+    """
+    given = {name: x for name, x in {"n": n, "p": p, "q": q, "h": h}.items() if x is not None}
+    require(
+        all(is_integer(x) and x > 0 for x in given.values()),
+        "a key's numbers are positive integers",
+    )
+    public = {name: mpz(int(x)) for name, x in given.items()}
+    private = {name: public.pop(name) for name in "pq" if name in public}
+    require(len(private) == 2 or (n and not private), "pass n, or both p and q")
+    if private:
+        product = private["p"] * private["q"]
+        require(public.setdefault("n", product) == product, "p times q is not n")
+    return checked_keys("paillier", public, private or None)
 
 
 def checked_keys(name: str, public: Fields, private: Fields | None) -> "PublicKey | PrivateKey":

@@ -8,8 +8,8 @@ import gmpy2
 import pytest
 
 import phe
-from phe.compat import LightPHE
-from phe.serialize import checksum
+from phe.compat import LightPHE, from_value
+from phe.documents import checksum
 
 P, Q = gmpy2.next_prime(3 << 1022), gmpy2.next_prime(7 << 1021)
 WEAK_MODULI = {
@@ -67,3 +67,28 @@ def test_nothing_that_holds_a_secret_prints_or_pickles_it(scheme):
             pickle.dumps(holder)
     again = LightPHE(scheme, keys=json.loads(json.dumps(copy.deepcopy(system.cs.keys))))
     assert again.decrypt(system.encrypt(7)) == 7
+
+
+def test_a_paillier_key_from_another_library():
+    """The ciphertext is made by the textbook's formula, as python-paillier makes it."""
+    p, q = (int(gmpy2.next_prime(start << 1020)) for start in (13, 15))
+    n = p * q
+    key, public = phe.paillier_key(p=p, q=q), phe.paillier_key(n)
+    assert key.public_key == public == phe.paillier_key(n, p=q, q=p).public_key
+    theirs = (1 + 42 * n) * pow(12345, n, n * n) % (n * n)
+    ours = (from_value(theirs, public) + public.encrypt(8)).value
+    phi = (p - 1) * (q - 1)
+    assert (pow(ours, phi, n * n) - 1) // n * pow(phi, -1, n) % n == 50
+    assert phe.loadb(phe.dumpb(key)).decrypt(from_value(theirs, key)) == 42
+    for numbers, cause in [
+        ({}, "pass n, or both"),
+        ({"n": n, "p": p}, "pass n, or both"),
+        ({"n": n + 2, "p": p, "q": q}, "is not n"),
+        ({"n": str(n)}, "positive integers"),
+        ({"n": -n}, "positive integers"),
+        ({"n": 15}, "between"),
+        ({"n": p}, "anyone can break"),
+        ({"p": p, "q": p}, "anyone can break"),
+    ]:
+        with pytest.raises(phe.Error, match=cause):
+            phe.paillier_key(**numbers)
