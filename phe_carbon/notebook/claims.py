@@ -71,9 +71,9 @@ def show_claims(
 ) -> None:
     """Shows the claims and exports them as `name`. `subject` starts the table's caption."""
     counts = Counter(claim.verdict for claim in claims)
-    tally = "; ".join(f"{verdict}, {counts[verdict]}" for verdict in VERDICTS if counts[verdict])
+    tally = "; ".join(f"{verdict} ({counts[verdict]})" for verdict in VERDICTS if counts[verdict])
     page.say(
-        f"**The verdicts on these {len(claims)} claims:** {tally}.",
+        f"**Verdicts:** {tally}.",
         **{f"{name} {each}".replace("-", "_").replace(" ", "_"): counts[each] for each in VERDICTS},
     )
     caption = f"{subject}: each claim as published, beside our figure."

@@ -77,12 +77,12 @@ def agrees(printed: str, ours: float, *, other_machine: bool = False) -> bool:
         return ours < high
     if low - half_digit(ends[0]) <= ours <= high + half_digit(ends[1]):
         return True
+    if figure["whole"]:
+        return False
     factor = _ABOUT_FACTOR if figure["about"] else _EXACT_FACTOR
     if other_machine:
         factor = _OTHER_MACHINE_FACTOR
-    return not figure["whole"] and min(low / factor, low * factor) <= ours <= max(
-        high / factor, high * factor
-    )
+    return min(low / factor, low * factor) <= ours <= max(high / factor, high * factor)
 
 
 def is_known(found: Found) -> bool:
@@ -162,3 +162,10 @@ def ranked(values: pd.Series) -> list[str]:
 def orders(ratio: float) -> float:
     """A ratio in orders of magnitude."""
     return math.log10(ratio)
+
+
+def rank_agreement(first: pd.DataFrame, second: pd.DataFrame) -> float:
+    """The median, over the columns, of the rank correlation of the rows. 1 is the same order."""
+    return pd.Series(
+        [first[name].corr(second[name], "spearman", min_periods=4) for name in first], dtype=float
+    ).median()

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from phe_carbon.results.sources import committed_run, published
+from phe_carbon.studies.ablation.claims import ablation_claims
 from phe_carbon.studies.common.claims import Claim, Conditional, agrees, ranked, read_claims
 from phe_carbon.studies.fhe_ml.claims import fhe_ml_claims
 from phe_carbon.studies.lattice.claims import lattice_claims
@@ -21,6 +22,7 @@ from phe_carbon.studies.variability.claims import variability_claims
 
 RERUNS = {  # each function's studies
     rerun_claims: ["phe"],
+    ablation_claims: ["ablation"],
     variability_claims: ["variability"],
     post_quantum_claims: ["post-quantum"],
     lattice_claims: ["lattice"],

@@ -46,6 +46,7 @@ def _cloud(column: str) -> pd.DataFrame:
 def _power() -> dict[str, Found]:
     return {
         "overestimate": cm.POWER_SCOPES_W["server"] / cm.POWER_SCOPES_W["cpu-package"],
+        "system-gap": cm.POWER_SCOPES_W["local-system"] - cm.POWER_SCOPES_W["cpu-package"],
         "power-difference": 100 * (37.0 / 26.7 - 1),
         **{f"table-{number}": agreeing_cells(number) for number in (6, 8, 15)},
         "tables-16-17": cells_within_rounding().sum().sum(),
@@ -60,6 +61,8 @@ def _sites() -> dict[str, Found | Conditional]:
         _cloud(column)["keygen"].loc[80, :, "rsa"] for column in ("duration_s", "total_mg")
     )
     dc5_mg = rate["DC5"] * cm.UTILIZATION["keygen"] * rsa_seconds
+    between = rate.between(renewable.max(), fossil.min(), inclusive="neither")
+    dc1_mg = {f"Scope {n}": _cloud(f"scope{n}_mg").loc[:, "DC1", :].sum().sum() for n in (1, 2, 3)}
     dc2 = cm.DATA_CENTRES["DC2"]
     energy_wh = _cloud("energy_wh").loc[128, "DC1"]
     levers = {
@@ -71,6 +74,8 @@ def _sites() -> dict[str, Found | Conditional]:
         "renewable-example": 100 * (1 - rsa_mg["DC4"] / rsa_mg["DC1"]),
         "renewable-saving": savings.median(),
         "renewable-best": savings.max(),
+        "hybrid-sites": list(rate.index[between].difference(["DC10"])),
+        "largest-scope": ranked(pd.Series(dc1_mg))[-1:],
         "site-range": orders(_spread(rate)),
         "site-outweighs-algorithm": Conditional(
             orders(energy_wh.drop(columns="operation").apply(_spread).max()),

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 import phe
-from phe_carbon.studies.common.claims import Claim, Found, read_claims
+from phe_carbon.studies.common.claims import Claim, Found, rank_agreement, read_claims
 from phe_carbon.studies.main_paper.growth import growth_exponents
 from phe_carbon.studies.main_paper.key_reuse import curve_percent_of_rsa
 from phe_carbon.studies.main_paper.timings import (
@@ -29,14 +29,6 @@ def _regenerates(scheme: str) -> bool:
     return key.decrypt(second) == 7 and second.value != first.value
 
 
-def rank_agreement(first: pd.DataFrame, second: pd.DataFrame) -> float:
-    """The median, over the four operations, of the rank correlation of the schemes' times."""
-    first, second = (times.reindex(columns=_OPERATIONS) for times in (first, second))
-    return pd.Series(
-        [first[name].corr(second[name], "spearman", min_periods=4) for name in _OPERATIONS]
-    ).median()
-
-
 def rerun_claims(rows: pd.DataFrame) -> list[Claim]:
     series = three_series(rows)
     theirs, ours = both_libraries(series)
@@ -46,7 +38,7 @@ def rerun_claims(rows: pd.DataFrame) -> list[Claim]:
     slowdown = theirs[cycle].sum(axis=1, skipna=False) / ours[cycle].sum(axis=1, skipna=False)
     found: dict[str, Found] = {
         "curve-percent-elsewhere": curve_percent_of_rsa(series, 1).get(OURS, math.nan),
-        "ranking-is-stable": rank_agreement(by_scheme(series, PUBLISHED), theirs),
+        "ranking-is-stable": rank_agreement(by_scheme(series, PUBLISHED)[_OPERATIONS], theirs),
         "upper-bound": slowdown.min(),
         "rsa-encryption-exponent": exponent.loc[("rsa", "encrypt"), OURS],
         "curve-exponent": exponent.loc[("ec-elgamal", "encrypt"), THEIRS],

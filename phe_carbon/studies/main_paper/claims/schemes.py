@@ -41,11 +41,16 @@ def _rankings() -> dict[str, Found | Conditional]:
         "slowest-decryption": order["decrypt"][-1:],
         "fastest-decryption": order["decrypt"][:1],
         "slowest-operation": order["operation"][-3:],
+        "moderate-operation": order["operation"][3:-3],
         "fastest-operation": order["operation"][:3],
         "unsteady-operation": ranked((repeats.std() / repeats.mean()).groupby(level=0).median())[
             -1:
         ],
         "searching-decryption": ranked(at_128["decrypt"])[-2:],
+        "decryption-is-slower": Conditional(
+            (at_128["decrypt"] / at_128["encrypt"]).min(),
+            at_128["decrypt"].sum() / at_128["encrypt"].sum(),
+        ),
         "curve-wins-at-192": (rivals > at_192.loc[_CURVE, _CYCLE]).sum().sum(),
         "cheapest-without-decryption": ranked(at_128["keygen"] + at_128["encrypt"])[:1],
         "above-paillier": list(regenerating.index[regenerating > cycle["paillier"]]),
