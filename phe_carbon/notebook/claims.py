@@ -80,15 +80,21 @@ def show_claims(
     page.table(_unrounded(claims), name, caption, shown=claims_table(claims), source=source)
 
 
+def _one_digit_more(ours: float, printed: str) -> str:
+    """In the printed figure's notation, so that the two compare at a glance."""
+    mantissa, exponent_mark, _ = printed.partition("e")
+    return f"{ours:.{len(mantissa.partition('.')[2]) + 1}{exponent_mark or 'f'}}"
+
+
 def show_cells(page: Page, table: int) -> None:
     """One of the main paper's tables, with each computed cell beside ours."""
     cells = table_cells(table)
+    ours = list(map(_one_digit_more, cells["ours"], cells["published"]))
     tally = ", ".join(f"{count} {how}" for how, count in Counter(cells["agreement"]).items())
     page.table(
         cells.astype({"published": float}),
         f"table{table}-cells",
         f"Table {table}, cell by cell. Agreement: {tally}.",
-        shown=cells.rename(columns=str.capitalize),
-        digits=4,
+        shown=cells.assign(ours=ours).rename(columns=str.capitalize),
         source=f"Published: Ozpınar and Serengil 2026, Table {table}; recomputed from its inputs",
     )

@@ -1,6 +1,6 @@
 import pandas as pd
 
-from phe_carbon.notebook.claims import claims_table, show_claims
+from phe_carbon.notebook.claims import claims_table, show_cells, show_claims
 from phe_carbon.notebook.page import Page
 from phe_carbon.studies.common.claims import Claim
 
@@ -35,3 +35,9 @@ def test_the_export_is_unrounded(tmp_path):
         116.8443,
         "116.9 mg",
     )
+
+
+def test_a_cell_of_ours_has_one_digit_more_than_the_papers(tmp_path):
+    show_cells(Page({"export_dir": str(tmp_path)}), 21)
+    latex = (tmp_path / "table21-cells.tex").read_text()
+    assert ("116.9 & 116.84" in latex, "7.904" in latex) == (True, True)
