@@ -14,6 +14,13 @@ from phe_carbon.studies.common.building import (
 
 OPERATIONS = ("keygen", "encrypt", "operation", "decrypt")
 OUR_OPERATIONS = (*OPERATIONS, "tables", "first_encrypt", "first_decrypt")
+# The key whose precomputing was timed then serves the other cases.
+_OUR_ORDER = dict.fromkeys(("keygen", "tables", *OUR_OPERATIONS))
+
+
+def _is_long_scan(scheme: str, security: int) -> bool:
+    """LightPHE decrypts these by a scan that outlasts the quick profile's timeout."""
+    return scheme == "ec-elgamal" or (scheme == "exponential-elgamal" and security > 80)
 
 
 def cases(full: bool) -> Iterator[Case]:
@@ -31,7 +38,10 @@ def cases(full: bool) -> Iterator[Case]:
             ours = case_maker(
                 fixture("common.ours:Ours", **arguments), implementation=OURS, **label
             )
-            yield from map(ours, OUR_OPERATIONS)
+            yield from map(ours, _OUR_ORDER)
             if arguments["scheme"] in PAPER_SCHEMES and not variant:
                 theirs = fixture("common.light_phe:LightPhe", extra="lightphe", **arguments)
-                yield from map(case_maker(theirs, implementation="lightphe", **label), OPERATIONS)
+                case = case_maker(theirs, implementation="lightphe", **label)
+                yield from map(case, OPERATIONS[:-1])
+                hopeless = not full and _is_long_scan(arguments["scheme"], security)
+                yield case("decrypt", patience=0.2 if hopeless else 1)
