@@ -3,6 +3,7 @@
 from typing import Any
 
 from phe import observing, uses
+from phe.dispatch import Ufuncs
 from phe.encrypted import Encrypted
 from phe.errors import require
 from phe.header import Encoding
@@ -12,7 +13,7 @@ _new_tuple = tuple.__new__
 _ADDITION = Operation.ADDITION
 
 
-class Ciphertext(Encrypted, kind="number"):
+class Ciphertext(Ufuncs, Encrypted, kind="number"):
     """One encrypted number. Use `+`, `-`, `*`, `/` and `^` on it, as far as its scheme allows."""
 
     __slots__ = ()

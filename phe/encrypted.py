@@ -35,10 +35,6 @@ class Encrypted:
 
     __slots__ = ("cells", "encoding", "exported", "fresh", "origin", "public_key", "shape")
 
-    # numpy and pandas then leave `array * ciphertext` to us.
-    __array_ufunc__ = None
-    __pandas_priority__ = 5000
-
     def __init_subclass__(cls, kind: str) -> None:
         _KINDS[kind] = cls
 
@@ -283,7 +279,7 @@ class Encrypted:
 
     def _powered(
         self,
-        exponents: list[int],
+        exponents: Sequence[int],
         encoding: Encoding,
         shape: Shape = (),
         origin: Origin | None = None,
