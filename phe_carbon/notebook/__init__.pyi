@@ -37,6 +37,7 @@ from phe_carbon.studies.ablation.analysis import lightphe_speedups as lightphe_s
 from phe_carbon.studies.ablation.analysis import stage_gains as stage_gains
 from phe_carbon.studies.ablation.analysis import stage_seconds as stage_seconds
 from phe_carbon.studies.ablation.analysis import waterfall as waterfall
+from phe_carbon.studies.ablation.claims import ablation_claims as ablation_claims
 from phe_carbon.studies.common.analysis import companion_figures as companion_figures
 from phe_carbon.studies.common.analysis import mean_cpu_seconds as mean_cpu_seconds
 from phe_carbon.studies.common.analysis import over_twin as over_twin
