@@ -9,6 +9,7 @@ from phe_carbon.notebook.claims import show_claims as show_claims
 from phe_carbon.notebook.emission_tables import at_every_site as at_every_site
 from phe_carbon.notebook.emission_tables import cycle_timings as cycle_timings
 from phe_carbon.notebook.emission_tables import emission_table as emission_table
+from phe_carbon.notebook.federation import Federation as Federation
 from phe_carbon.notebook.findings import against_lightphe as against_lightphe
 from phe_carbon.notebook.findings import against_the_peers as against_the_peers
 from phe_carbon.notebook.page import Page as Page
