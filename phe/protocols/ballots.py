@@ -48,6 +48,11 @@ class Tally:
     accepted: list[str]
     rejected: dict[str, str]
 
+    @property
+    def public_key(self) -> PublicKey:
+        """The key of the total."""
+        return self.total.public_key
+
     def __repr__(self) -> str:
         return f"<Tally: {len(self.accepted):,} accepted, {len(self.rejected):,} rejected>"
 

@@ -161,6 +161,7 @@ class Trustee(Secret):
     def _start(self, key: PrivateKey, number: int, terms: Terms) -> "Trustee":
         _require_prime_order(key.scheme)
         self._key, self.terms, self._algebra = key, terms.checked(), algebra_of(key.public_key)
+        self.scheme, self.security = key.scheme, key.security
         self.number = whole_number(number, "number", 1, self.terms.trustees)
         self._order = order = self._algebra.group.order
         # All follow from one secret, which is then all that must be kept between the rounds.

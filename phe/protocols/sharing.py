@@ -111,7 +111,8 @@ class SharedKey(PublicKey):
         relation = Relation(algebra, [self.base, *masks], self.share_limit.bit_length())
         header, cells = item.encoding, algebra.write(e for cell in item.cells for e in cell)
         numbers = (header.scale, header.bound, header.fractional, header.modular, header.slot_bits)
-        terms = (str(item.shape), *numbers, header.denominator_bits, cells)
+        packing = str(header.runs), header.fold
+        terms = (str(item.shape), *numbers, header.denominator_bits, *packing, cells)
         return item, relation, digest(64, "decryption", self.fingerprint, *terms)
 
     def combine(

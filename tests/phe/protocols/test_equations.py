@@ -227,7 +227,7 @@ def decryption_of(public, total):
     group = plain(public)
     text = total.value if isinstance(total.value, tuple) else (total.value,)
     cell = [Point(*each, group.curve) for each in text] if isinstance(group, Points) else text
-    header = "()", 1, total.encoding.bound, 0, 0, 0, 0
+    header = "()", 1, total.encoding.bound, 0, 0, 0, 0, "()", 0
     statement = shake(64, "decryption", public.fingerprint, *header, written(group, cell))
     if group.order:
         return group, cell, statement, [group.bases[0], cell[0]], group.order.bit_length()
