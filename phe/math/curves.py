@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 from gmpy2 import invert, isqrt, mpz
 
-from phe.math.groups import Element, Group
+from phe.errors import require
+from phe.math.groups import NOT_A_MEMBER, Element, Group
 from phe.math.primes import is_prime
 
 Point = tuple[mpz, mpz] | None
@@ -97,6 +98,14 @@ class Weierstrass(CurveGroup):
 
     def on_curve(self, x: mpz, y: mpz) -> bool:
         return bool((y * y - (x * x + self.a) * x - self.b) % self.modulus == 0)
+
+    def decompressed(self, written: bytes) -> Point:
+        """A checked point from 2 + y's parity, then x. The modulus must be 3 modulo 4."""
+        require(written[0] in (2, 3), NOT_A_MEMBER)
+        x, p = mpz.from_bytes(written[1:]), self.modulus
+        y = pow((x * x + self.a) * x + self.b, (p + 1) >> 2, p)
+        require(y, NOT_A_MEMBER)  # it would have the order 2
+        return self.from_integers((x, y if y % 2 == written[0] % 2 else p - y))
 
     def inv(self, a: Point) -> Point:
         return a and (a[0], -a[1] % self.modulus)

@@ -9,6 +9,7 @@ from gmpy2 import mpz
 
 from phe.errors import Error
 from phe.math.curves import Point, Weierstrass
+from phe.math.groups import NOT_A_MEMBER
 
 _CONTEXT = lib.secp256k1_context_static
 _NATIVE_POINT = ffi.typeof("secp256k1_pubkey *")
@@ -46,6 +47,12 @@ class Secp256k1(Weierstrass):
     def split_exponent(self, exponent: int) -> list[int]:
         first, second = ((b * exponent + self.order // 2) // self.order for b in (_B2, -_B1))
         return [exponent - first * _A1 - second * _A2, -first * _B1 - second * _B2]
+
+    def decompressed(self, written: bytes) -> Point:
+        native = ffi.new(_NATIVE_POINT)
+        if not lib.secp256k1_ec_pubkey_parse(_CONTEXT, native, written, len(written)):
+            raise Error(NOT_A_MEMBER)
+        return _from_native(native)
 
     def digest(self, a: Point) -> int:
         return (-int(a[0]) if a[1].is_odd() else int(a[0])) if a else 0

@@ -1,11 +1,11 @@
 """What the protocols need to know of a key's group, and how its elements are written."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
-from gmpy2 import mpz, powmod, powmod_sec
+from gmpy2 import mpz, powmod_sec
 
 from phe.errors import Error, UnsupportedOperationError, require
 from phe.keys import PublicKey
@@ -68,7 +68,7 @@ class Algebra:
 
     def message(self, number: int) -> Element:
         """The factor by which a ciphertext's last element holds `number`."""
-        return self._messages.pow(number)
+        return self.group.generator if number == 1 else self._messages.pow(number)
 
     def secret_pow(self, base: Element, exponent: int) -> Element:
         return self.group.secret_pow(base, exponent) if exponent else self.group.identity
@@ -87,25 +87,12 @@ class Algebra:
 
     def read(self, data: bytes) -> list[Element]:
         """Checked members of the group. Each has only one spelling."""
-        step, size = self.element_bytes, self.group.coordinate_bytes
+        step = self.element_bytes
         require(len(data) % step == 0, "a group element is cut short")
         written = [data[at : at + step] for at in range(0, len(data), step)]
-        integers: Iterable[Sequence[int]] = (
-            map(self._decompressed, written)
-            if self._compresses
-            else (
-                [mpz.from_bytes(w[at : at + size]) for at in range(0, step, size)] for w in written
-            )
-        )
-        return list(map(self.group.from_integers, integers))
-
-    def _decompressed(self, written: bytes) -> tuple[int, int]:
-        if not any(written):
-            return 0, 0
-        curve, x = self.group, mpz.from_bytes(written[1:])
-        y = powmod((x * x + curve.a) * x + curve.b, (curve.modulus + 1) >> 2, curve.modulus)
-        require(y and written[0] in (2, 3), "an element does not belong to the key's group")
-        return x, y if y % 2 == written[0] % 2 else curve.modulus - y
+        if self._compresses:
+            return [self.group.decompressed(each) if any(each) else None for each in written]
+        return [self.group.from_integers(self.group.read_integers(each)) for each in written]
 
 
 class PaillierAlgebra(Algebra):

@@ -10,6 +10,7 @@ KEYS = {
     "paillier": ("paillier", {"bits": 512}),
     "damgard-jurik": ("damgard-jurik", {"bits": 512}),
     "cofactor-8": ("ec-elgamal", {"curve": "Ed25519"}),
+    "compressed": ("ec-elgamal", {"curve": "P-256"}),
     "uncompressed": ("ec-elgamal", {"curve": "P-224"}),
 }
 

@@ -136,6 +136,8 @@ def test_elements_outside_the_group(dealt):
     first_element("secp256k1", lambda *_: b"\2" + (5).to_bytes(32))  # 5^3 + 7 is no square
     first_element("secp256k1", lambda curve, _: b"\2" + (1 + curve.modulus).to_bytes(32))
     first_element("secp256k1", lambda _, point: b"\4" + point[0].to_bytes(32))
+    first_element("compressed", lambda *_: b"\2" + (1).to_bytes(32))  # no point has x = 1
+    first_element("compressed", lambda _, point: b"\4" + point[0].to_bytes(32))
     first_element("uncompressed", lambda _, point: point[0].to_bytes(28) * 2)
 
 
