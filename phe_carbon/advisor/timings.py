@@ -3,7 +3,7 @@
 import math
 import re
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -42,6 +42,7 @@ class Steps:
     seconds: dict[str, dict[int, dict[int, float]]]
     # The typical standard deviation of a step, over its mean. It is assumed if none was repeated.
     spread: float = REPETITION_SPREAD
+    shared_keygen: Timing | None = None
     search_steps: float = 1  # those of the timed search
     signed_search: bool = False
     caveat: str = ""  # what is coarse or missing, if they come from another study
@@ -86,16 +87,17 @@ class Steps:
         return float(share * count / speed), float(1 / speed)
 
 
+def _key_timing(row: Any) -> Timing:
+    # One key says nothing of how long the next search for primes will be.
+    return Timing(row.mean, row.std if row.n > 1 else row.mean / 2, row.n)
+
+
 def timings_of(rows: pd.DataFrame) -> dict[tuple[str, int], Steps]:
     """By scheme and level, for those whose key generation was timed."""
     rows = rows[rows["status"] == "ok"]
     table = summarize(rows, "cpu_seconds", ["scheme", "security", "operation", "variant", "size"])
     found = {
-        (row.scheme, row.security): Steps(
-            # One key says nothing of how long the next search for primes will be.
-            Timing(row.mean, row.std if row.n > 1 else row.mean / 2, row.n),
-            {},
-        )
+        (row.scheme, row.security): Steps(_key_timing(row), {})
         for row in table[table["operation"] == "keygen"].itertuples()
     }
     for row in table.itertuples():
@@ -103,6 +105,8 @@ def timings_of(rows: pd.DataFrame) -> dict[tuple[str, int], Steps]:
             variant = int(re.sub(r"\D", "", row.variant) or 0)
             sizes = steps.seconds.setdefault(row.operation, {}).setdefault(variant, {})
             sizes[row.size] = row.median  # one pause would tilt a mean of so few repetitions
+            if row.operation == "share_key":
+                steps.shared_keygen = _key_timing(row)
     spreads = table[table["operation"] != "keygen"].groupby(["scheme", "security"])["cv_percent"]
     for label, percent in spreads.median().dropna().items():
         if steps := found.get(label):
