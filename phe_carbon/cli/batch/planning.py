@@ -28,6 +28,7 @@ class Notebook(NamedTuple):
     studies: list[str]  # those that it measures, its own first
     many_machines: bool
     only_reads: bool  # it times nothing itself, so it may run beside another
+    batch_defaults: Parameters  # in place of its own, where those would make a report wait
 
 
 class Run(NamedTuple):
@@ -80,7 +81,7 @@ def _inspect(path: Path) -> Notebook:
     # Nothing is assumed of a user's own notebook.
     only_reads = path.parent == NOTEBOOKS and not any(map(_TAKES_TIMES.search, code))
     studies, many_machines = facts.get("studies", []), facts.get("many_machines", False)
-    return Notebook(path, accepted, studies, many_machines, only_reads)
+    return Notebook(path, accepted, studies, many_machines, only_reads, facts.get("batch", {}))
 
 
 def _read_set(given: Iterable[tuple[str, Any]], known: dict[str, str]) -> Parameters:

@@ -100,6 +100,7 @@ def _run_notebook(run: Run, report: ReportFolder, announce: Callable[[Run], None
     with report.draft_exports() as exports:
         folders = {"runs_dir": str(_runs_dir(run, report)), "export_dir": str(exports)}
         parameters = {n: v for n, v in folders.items() if n in run.notebook.accepted}
+        parameters |= run.notebook.batch_defaults
         try:
             executed = execute(
                 run.notebook.path, parameters | run.parameters, _studies_to_measure(run)
