@@ -31,7 +31,7 @@ def measured_rings(rows: pd.DataFrame, kind: str = "measured") -> pd.DataFrame:
 
 
 def committed_rings() -> pd.DataFrame:
-    return measured_rings(committed_run("phe").assign(environment="the kit's machine"))
+    return measured_rings(committed_run("phe").assign(environment="the project's machine"))
 
 
 def ring_seconds(rings: pd.DataFrame, security: int, operation: str) -> pd.DataFrame:

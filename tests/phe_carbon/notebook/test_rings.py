@@ -23,4 +23,4 @@ def test_only_the_laptop_is_published_at_192_bits():
 
 
 def test_the_committed_run_is_not_called_local():
-    assert set(committed_rings()["machine"]) == {"the kit's machine (measured)"}
+    assert set(committed_rings()["machine"]) == {"the project's machine (measured)"}
