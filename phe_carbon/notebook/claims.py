@@ -89,12 +89,17 @@ def _one_digit_more(ours: float, printed: str) -> str:
 def show_cells(page: Page, table: int) -> None:
     """One of the main paper's tables, with each computed cell beside ours."""
     cells = table_cells(table)
-    ours = list(map(_one_digit_more, cells["ours"], cells["published"]))
-    tally = ", ".join(f"{count} {how}" for how, count in Counter(cells["agreement"]).items())
+    shown = {
+        "Cell": cells["row"].map(display_name) + ": " + cells["column"],
+        "Agreement": cells["agreement"],
+        "Published": cells["published"],
+        "Ours": list(map(_one_digit_more, cells["ours"], cells["published"])),
+    }
+    tally = "; ".join(f"{how} ({count})" for how, count in Counter(cells["agreement"]).items())
     page.table(
         cells.astype({"published": float}),
         f"table{table}-cells",
         f"Table {table}, cell by cell. Agreement: {tally}.",
-        shown=cells.assign(ours=ours).rename(columns=str.capitalize),
+        shown=pd.DataFrame(shown),
         source=f"Published: Ozpınar and Serengil 2026, Table {table}; recomputed from its inputs",
     )
