@@ -23,6 +23,7 @@ class Group(ABC):
     identity: Element
     coordinates = 1
     backend = "gmpy2"
+    native_base: Element = None  # one whose powers the back end has precomputed itself
     digest_is_signed = False  # no two elements share one, and an inverse has its negative
 
     # What precomputing weighs up, in units of one `mul`.

@@ -5,6 +5,7 @@ from typing import Any
 
 # The C interface itself: coincurve's objects would add a tenth to each call.
 from coincurve._libsecp256k1 import ffi, lib
+from coincurve.context import GLOBAL_CONTEXT
 from gmpy2 import mpz
 
 from phe.errors import Error
@@ -43,6 +44,10 @@ class Secp256k1(Weierstrass):
     entry_build_cost = 1.5
     digest_is_signed = True
     cube_root = 0x7AE96A2B657C07106E64479EAC3434E99CF0497512F58995C1396C28719501EE
+    native_base = (
+        mpz(0x79BE667EF9DCBBAC55A06295CE870B07029BFCDB2DCE28D959F2815B16F81798),
+        mpz(0x483ADA7726A3C4655DA4FBFC0E1108A8FD17B448A68554199C47D08FFB10D4B8),
+    )
 
     def split_exponent(self, exponent: int) -> list[int]:
         first, second = ((b * exponent + self.order // 2) // self.order for b in (_B2, -_B1))
@@ -60,6 +65,10 @@ class Secp256k1(Weierstrass):
     def pow(self, base: Point, exponent: int) -> Point:
         if abs(exponent) < 1 << 10:  # a few additions cost less than one native call
             return super().pow(base, exponent)
+        if base == self.native_base:
+            native, scalar = ffi.new(_NATIVE_POINT), (exponent % self.order).to_bytes(32)
+            finite = lib.secp256k1_ec_pubkey_create(GLOBAL_CONTEXT.ctx, native, scalar)
+            return _from_native(native) if finite else None
         return self.inverse_power(-exponent)(base)
 
     def inverse_power(self, exponent: int) -> Callable[[Point], Point]:

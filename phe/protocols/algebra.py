@@ -1,8 +1,8 @@
 """What the protocols need to know of a key's group, and how its elements are written."""
 
 import hashlib
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Callable, Iterable
+from functools import cached_property, partial
 from typing import Any
 
 from gmpy2 import mpz, powmod_sec
@@ -62,13 +62,19 @@ class Algebra:
         on_curve = isinstance(self.scheme, EllipticCurveElGamal)
         return self.group.order.bit_length() if on_curve else EXPONENT_BITS[self.key.bits]
 
+    def powers_of(self, base: Element, exponent_bits: int) -> Callable[[int], Element]:
+        """For a base that is used again and again."""
+        if base == self.group.native_base:
+            return partial(self.group.pow, base)
+        return FixedBase(self.group, base, exponent_bits, max_megabytes=32).pow
+
     @cached_property
-    def _messages(self) -> FixedBase:
-        return FixedBase(self.group, self.group.generator, 8 * self.challenge_bytes, 8)
+    def _messages(self) -> Callable[[int], Element]:
+        return self.powers_of(self.group.generator, 8 * self.challenge_bytes)
 
     def message(self, number: int) -> Element:
         """The factor by which a ciphertext's last element holds `number`."""
-        return self.group.generator if number == 1 else self._messages.pow(number)
+        return self.group.generator if number == 1 else self._messages(number)
 
     def secret_pow(self, base: Element, exponent: int) -> Element:
         return self.group.secret_pow(base, exponent) if exponent else self.group.identity

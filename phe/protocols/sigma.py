@@ -6,12 +6,11 @@ With several `options`, the last target also holds one of those messages, and th
 import secrets
 from collections.abc import Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from gmpy2 import mpz
 
 from phe.errors import Error
-from phe.math.fixed_base import FixedBase
 from phe.math.groups import Element
 from phe.math.multi_power import multi_power
 from phe.math.strength import MARGIN_BITS
@@ -56,9 +55,9 @@ class Relation:
         self._responses = min(drowning, algebra.order or drowning)
         self._response_bytes = byte_length(self._responses)
         bits, width = (self._responses - 1).bit_length(), len(options)
-        self._fixed = [FixedBase(algebra.group, b, bits, 32) for b in bases] if precomputed else []
-        self._powers: list[Any] = [base.pow for base in self._fixed] or [
-            partial(algebra.secret_pow, base) for base in bases
+        self._powers = [
+            algebra.powers_of(base, bits) if precomputed else partial(algebra.secret_pow, base)
+            for base in bases
         ]
         self._elements = len(bases) * (1 + width)
         self._number_bytes = (width - 1) * algebra.challenge_bytes + width * self._response_bytes
@@ -77,8 +76,6 @@ class Relation:
     def prove(self, statement: bytes, witnesses: Sequence[tuple[int, int]]) -> bytes:
         """The targets for each secret and its message, with a proof that is tied to `statement`."""
         algebra, options, elements, drafts = self._algebra, self._options, [], []
-        for base in self._fixed:
-            base.expect(len(witnesses) * (1 + len(options)))
         for secret, message in witnesses:
             reduced = secret % self._responses if self._responses == algebra.order else secret
             elements += self._raised(reduced, message)
