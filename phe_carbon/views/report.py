@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+from phe_carbon.views.calculator import calculator_html
 from phe_carbon.views.essay import Block, blocks, opening_html
 from phe_carbon.views.executed import Executed
 from phe_carbon.views.export import TEMPLATES
@@ -71,7 +72,7 @@ def write_report(
         shared,
         cards=cards,
         openings={notebook: opening_html(page) for notebook, page in essays.items()},
-        calculator="",
+        calculator=calculator_html() if _START in essays else "",
         failures=[page for page in pages if page.error],
         comparisons=comparisons([page for page in pages if page.notebook in varied]),
         charts=bool(cards),
