@@ -47,7 +47,7 @@ function fitLegend({ data, layout }, width) {
 
 // Wraps the labels of rows. Gives their width, and the height that they need.
 function fitRowLabels(axis, traces, pixels, size) {
-  const named = traces.flatMap((trace) => (Array.isArray(trace.y) ? trace.y : []));
+  const named = axis.categoryarray ?? traces.flatMap((trace) => (Array.isArray(trace.y) ? trace.y : []));
   if (!axis.ticktext && typeof named[0] === "string") axis.tickvals = axis.ticktext = distinct(named);
   if (axis.visible === false) return [0, 0];
   if (!axis.ticktext || axis.type === "log") return [42, 0];
@@ -59,7 +59,7 @@ function fitRowLabels(axis, traces, pixels, size) {
 
 // Drops labels of a log axis until they no longer touch.
 function thinLogTicks(axis, traces, pixels, size) {
-  const logs = traces.flatMap((trace) => trace.x).filter((x) => x > 0).map(Math.log10);
+  const logs = axis.range ?? traces.flatMap((trace) => trace.x).filter((x) => x > 0).map(Math.log10);
   if (axis.type !== "log" || !logs.length) return;
   const pixelsPerDecade = (0.85 * pixels) / (Math.max(...logs) - Math.min(...logs) || 1);
   if (!axis.ticktext) {
