@@ -1,7 +1,7 @@
 """The what-if panel: a workload and a site in, the advisor's ranking out."""
 
 from collections.abc import Mapping
-from dataclasses import fields
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -73,16 +73,16 @@ def what_if_panel(
     return Panel(
         "The safe choices for this job (modelled)",
         controls,
-        partial(_answer, advisor),
+        partial(_answer, advisor, job),
         follow,
         notebook="10-what-if",
         in_browser=partial(ranking_in_browser, advisor, job, controls),
     )
 
 
-def _answer(advisor: Advisor, **state: Any) -> Answer:
+def _answer(advisor: Advisor, job: Workload, **state: Any) -> Answer:
     scenario = advice.scenario_of(advisor.cpu, state["model"], state)
-    job = Workload(**{field.name: state[field.name] for field in fields(Workload)})
+    job = replace(job, **{name: state[name] for name in vars(job) if name in state})
     ranking = advisor.advise(job, scenario, state["security"])
     safe, objections = ranking[ranking["objection"] == ""], ranking["objection"]
     untimed = objections.index[objections.str.startswith(NOT_TIMED)]
