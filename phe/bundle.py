@@ -109,6 +109,11 @@ class EncryptedBundle(Ufuncs):
         parts = [part.rerandomize(executor=executor) for part in self.values()]
         return EncryptedBundle(parts, self.names)
 
+    def pack(self, headroom_bits: int | None = None) -> "EncryptedBundle":
+        """With each array packed, as by `EncryptedArray.pack`."""
+        parts = [p.pack(headroom_bits) if hasattr(p, "pack") else p for p in self.values()]
+        return EncryptedBundle(parts, self.names)
+
     def in_order(self, names: Names, count: int) -> list[Any]:
         """The parts that answer to those of another dictionary or list."""
         return _matched(self, names, count)
@@ -147,7 +152,8 @@ def is_bundle(values: Any) -> bool:
         return True
     if not isinstance(values, list | tuple) or len(values) > MAX_PARTS:
         return False
-    shapes = {getattr(part, "shape", None) or None for part in values if type(part) is not list}
+    typed = [part for part in values if not isinstance(part, list | tuple | range)]
+    shapes = {getattr(part, "shape", ()) for part in typed}
     return len(shapes) > 1 or any(isinstance(part, Mapping) for part in values)
 
 

@@ -39,8 +39,11 @@ def test_lists_and_nests_keep_their_form_and_types(key_for):
     v = phe.loads(phe.dumps(key.encrypt(layers)), key)
     result = key.decrypt(layers + v * 2)
     assert listed(result) == [[[[3, 3]], [[3, 3]]], {"bias": [21], 3: [3]}, 1.5]
+    assert listed(key.decrypt(v.pack() * 3)) == listed(result)
+    assert v.pack()[1][3].encoding.slot_bits
     assert (result[0].dtype, result[1]["bias"].dtype) == (float, int)
     assert key.encrypt([np.ones((2, 2)), np.ones((2, 2))]).shape == (2, 2, 2)
+    assert key.encrypt([np.ones(2), (1, 2), range(2)]).shape == (3, 2)
     assert key.decrypt(phe.EncryptedBundle({"last": v[-1]})) == {"last": 0.5}
 
 
