@@ -104,6 +104,14 @@ class EncryptedArray(Ufuncs, Encrypted, kind="array"):
 
     flatten = ravel
 
+    def squeeze(self, axis: Axes = None) -> Any:
+        """Without the axes of length 1."""
+        return self._moved(lambda places: places.squeeze(axis))
+
+    def copy(self) -> Any:
+        """The array itself, since none is ever changed in place."""
+        return self
+
     def transpose(self, *axes: Any) -> Any:
         """With the axes reversed, or in the given order."""
         given = axes[0] if len(axes) == 1 else axes or None

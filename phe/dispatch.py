@@ -105,6 +105,11 @@ def _dot(a: Any, b: Any) -> Any:
     return (a if isinstance(a, Ufuncs) else b).__array_ufunc__(ufunc, "__call__", a, b)
 
 
+def _diff(a: Any, *, axis: int = -1) -> Any:
+    before = (slice(None),) * one_axis(axis, a.ndim)
+    return a[(*before, slice(1, None))] - a[(*before, slice(-1))]
+
+
 def _average(a: Any, axis: Any = None, weights: Any = None) -> Any:
     require(not isinstance(weights, Ufuncs), "the weights of an average must be plain numbers")
     if weights is None:
@@ -143,6 +148,7 @@ _OWN: dict[str, Callable[..., Any]] = {
     "average": _average,
     "bincount": _bincount,
     "concatenate": concatenate,
+    "diff": _diff,
     "dot": _dot,
     "hstack": _hstack,
     "ndim": lambda a: a.ndim,
@@ -151,4 +157,5 @@ _OWN: dict[str, Callable[..., Any]] = {
     "stack": stack,
     "transpose": lambda a, axes=None: a.transpose(axes),
     "vstack": _vstack,
+    "zeros_like": lambda a: 0 * a,
 }

@@ -31,6 +31,7 @@ np.add(CUBE, v); np.subtract(1, v); np.multiply(v, 0.5); np.divide(v, 4); np.neg
 np.add(v[0, 0, 0], 2); np.int64(3) * v[0, 0, 0]; np.ma.array(CUBE) - v
 v @ W; v @ W[:, 0]; W @ v; W[0] @ v; np.dot(v, W); np.dot(W[0], v[0]); np.dot(v, 3); np.matmul(W, v)
 v @ CUBE.swapaxes(1, 2); CUBE[:, None, :, :3] @ v; v[0, 0] @ CUBE.swapaxes(1, 2); CUBE @ v[0, 0]
+np.diff(v); np.diff(v, axis=0).squeeze(); np.zeros_like(v) + v.copy()
 v[..., :0] @ W[:0]; v @ W[:, :0]
 v[0] @ sparse.csr_array(W); sparse.csc_matrix(W * 0.25) @ v[0]; sparse.csr_array(W).dot(v[0, :, 0])
 TWICE_OVER @ v[0, 0]; v[0] @ sparse.lil_array((4, 2), dtype=int)
