@@ -29,7 +29,6 @@ from phe.schemes.base import Operation
 AnyKey = PublicKey | PrivateKey
 Template = Encrypted | EncryptedBundle
 
-MAX_BYTES = documents.MAX_BYTES
 _CHUNK_BYTES = 1 << 23
 _MAX_EMPTY_LENGTH = 10_000  # of an array without data, whose sums would still cost by the length
 _ENCODING_FIELDS = (  # that each format adds

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import phe
 from carbon_model import Data
-from phe.serialize import MAX_BYTES
+from phe.documents import MAX_BYTES
 from phe_carbon.advisor.layout import Arrays, Layout
 from phe_carbon.advisor.timings import STUDY
 from phe_carbon.advisor.workload import MEASURED_BITS
