@@ -88,7 +88,7 @@ def headline(facts: Facts) -> str:
 # Each gives a sentence or nothing. They are apart so that the browser need not be told of every
 # combination of them.
 REMARKS: tuple[Callable[[Facts], Any], ...] = (
-    lambda f: f.runner_up and f"It saves most against {f.runner_up} on {f.decided_by}.",
+    lambda f: f.runner_up and f"Second is {f.runner_up}, and the gap is mostly {f.decided_by}.",
     lambda f: f.untimed and f"Not timed, and perhaps cheaper: {f.untimed}.",
     lambda f: (
         f.contracts_g

@@ -18,7 +18,7 @@ from phe_carbon.results.machine import in_colab
 from phe_carbon.views.charts import bar_chart, bar_height, bar_trace
 from phe_carbon.views.controls import Control, PlaceControl, grid_note, main_sliders
 from phe_carbon.views.executed import PLOTLY_MIME
-from phe_carbon.views.tables import to_html
+from phe_carbon.views.tables import to_html, typeset
 
 State = dict[str, Any]
 ANY_NOTEBOOK = "NOTEBOOK.ipynb"  # in the command of a panel that does not name its own
@@ -89,8 +89,8 @@ class Panel:
         self._draw_chart()
 
     def html(self) -> str:
-        headline = html.escape(self.answer.headline)
-        remarks = html.escape(f"{self.answer.remarks} {self._grid_note()}".strip())
+        headline = html.escape(typeset(self.answer.headline))
+        remarks = html.escape(f"{typeset(self.answer.remarks)} {self._grid_note()}".strip())
         return (
             f'<p class="phe-headline" style="line-height:1.5"><b>{headline}</b></p>'
             f'<p style="line-height:1.5">{remarks}</p>{to_html(self.answer.table)}'

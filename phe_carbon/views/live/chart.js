@@ -16,7 +16,7 @@ function barChart({ bars, axis }, title, width, footnote = "") {
   let y = 0;
   function paragraph(text, size, style) {
     const line = new RegExp(`\\S.{0,${Math.floor(width / (0.56 * size))}}(?=\\s|$)|\\S+`, "g");
-    for (const words of text.match(line) ?? [])
+    for (const words of typeset(text).match(line) ?? [])
       draw("text", { x: 0, y: (y += 1.35 * size), "font-size": size, ...style }, words);
   }
 
@@ -40,7 +40,7 @@ function barChart({ bars, axis }, title, width, footnote = "") {
   draw("path", { d: `M0 ${y + 4}v-4H${width / 2}v4v-4H${width}v4`, stroke: "currentColor", fill: "none" });
   y += 18;
   ["start", "middle", "end"].forEach((anchor, half) =>
-    draw("text", { x: (half * width) / 2, y, "text-anchor": anchor }, number((half * end) / 2)),
+    draw("text", { x: (half * width) / 2, y, "text-anchor": anchor }, typeset(number((half * end) / 2))),
   );
   paragraph(axis, 13, { x: width / 2, "text-anchor": "middle" });
   y += 8;

@@ -29,6 +29,12 @@ function number(value, digits = 3) {
   return format(value, whole ? ",.0f" : `.${digits}g`);
 }
 
+// The twin of `typeset` in tables.py: 7.93e-05 is 7.93×10⁻⁵.
+function typeset(text) {
+  const raised = (power) => power.replace(/./g, (sign) => "⁰¹²³⁴⁵⁶⁷⁸⁹"[sign] ?? "⁻");
+  return text.replace(/(?<![\w.])(\d(?:\.\d+)?)e([-+]\d\d)\b/g, (_, leading, power) => `${leading}×10${raised(String(Number(power)))}`);
+}
+
 function refuse(reason) {
   throw new RangeError(reason);
 }

@@ -13,8 +13,9 @@ JobOfSize = Callable[[int], Workload]
 JOBS: dict[str, JobOfSize] = {
     "A yes-or-no vote": lambda n: Workload(1, n, n, 1, value_bits=1, senders=n),
     "A sum of everyone's own number": lambda n: Workload(1, n, n, 1, senders=n),
-    "A sum of one owner's numbers": lambda n: Workload(1, n, n, 1, batched=True),
-    "An approximate sum of one owner's numbers": (
+    "A sum of one owner's numbers": lambda n: Workload(1, n, n, 1),
+    "One owner's sum, packed": lambda n: Workload(1, n, n, 1, batched=True),
+    "One owner's sum, packed and approximate": (
         lambda n: Workload(1, n, n, 1, batched=True, approximate=True)
     ),
     "Sums of two 64-bit numbers": lambda n: _in_groups(n, 2, value_bits=64),
@@ -54,7 +55,9 @@ def job_controls(own: Workload) -> dict[str, Control]:
     at_home = replace(own, transfers=0, stored_days=0)
     listed = next((job for job in JOBS.values() if size and job(size) == at_home), None)
     start = listed or partial(_resized, own)
-    jobs = JOBS if listed else {"The job in this page's inputs": start, **JOBS}
+    jobs = (
+        JOBS if listed else {f"This page's {own.need} of {own.value_bits}-bit values": start} | JOBS
+    )
     deployments = {pair: text for text, pair in _DEPLOYMENTS.items()}
     deployments.setdefault(sent, f"transfers: {sent[0]:,g}, days stored: {sent[1]:,g}")
     return {

@@ -3,10 +3,13 @@
 
 function tableOf({ headings, rows }) {
   const text = (cell) => {
-    if (typeof cell === "number") return Number.isNaN(cell) ? "–" : number(cell);
+    if (typeof cell === "number") return Number.isNaN(cell) ? "–" : typeset(number(cell));
     return cell === true ? "✓" : cell === "" ? "" : cell || "–";
   };
-  const kinds = headings.map((_, at) => (rows.some((row) => typeof row[at] === "number") ? "phe-number" : ""));
+  const kinds = headings.map((_, at) => {
+    if (rows.some((row) => typeof row[at] === "number")) return "phe-number";
+    return rows.some((row) => row[at]?.length > 15) ? "phe-words" : "";
+  });
   const line = (tag) => (cells) =>
     element("tr", {}, ...cells.map((cell, at) => element(tag, { class: kinds[at] }, text(cell))));
   return element("table", {}, element("thead", {}, line("th")(headings)), element("tbody", {}, ...rows.map(line("td"))));
@@ -76,8 +79,8 @@ function startPanel(root, panel, model) {
     const place = panel.controls.find((control) => control.name === "place")?.options[state.place];
     const gridNote = place?.figures?.grid_g_per_kwh === state.grid_g_per_kwh ? place?.note : "";
     part("refusal").textContent = refusal;
-    part("headline").textContent = answer.headline;
-    part("remarks").textContent = [answer.remarks, gridNote].join(" ").trim();
+    part("headline").textContent = typeset(answer.headline);
+    part("remarks").textContent = [typeset(answer.remarks), gridNote].join(" ").trim();
     part("table").replaceChildren(tableOf(answer));
     kept = keep(panel, state, answer, used);
     part("keep").querySelectorAll("pre").forEach((box, at) => (box.textContent = kept[at]));

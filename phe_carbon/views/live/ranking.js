@@ -6,8 +6,7 @@ function rankingModel(data) {
   const named = (names, values) => Object.fromEntries(names.map((name, at) => [name, values[at]]));
   const listed = (rows) => rows.map((row) => row.scheme).join("; ");
   for (const scheme of Object.values(data.schemes)) scheme.scores = unpack(scheme.scores);
-  for (const model of data.models)
-    model.quantiles = Object.entries(model.quantiles).map(([name, text]) => [name, unpack(text)]);
+  for (const model of data.models) model.quantiles = model.quantiles.map(unpack);
 
   function percentile(sorted, share) {
     const place = share * (sorted.length - 1), below = Math.floor(place);
@@ -15,28 +14,32 @@ function rankingModel(data) {
   }
 
   function priced(row, model, state) {
-    const given = Object.fromEntries(Object.entries({ ...state, ...row })), { scores, colour } = data.schemes[row.choice];
-    const draws = new Float64Array(scores.length);
+    const given = { ...state, ...row }, { scores, colour } = data.schemes[row.choice];
+    const random = [scores, ...model.quantiles], draws = new Float64Array(scores.length);
+    const inputs = Float64Array.from([...random.map(() => 0), ...model.given.map((name) => given[name])]);
     for (let at = 0; at < draws.length; at++) {
-      for (const [name, quantiles] of model.quantiles) given[name] = quantiles[at];
-      given.score = scores[at];
-      draws[at] = model.draw(given);
+      for (let input = 0; input < random.length; input++) inputs[input] = random[input][at];
+      draws[at] = model.draw(inputs);
     }
     const sorted = draws.slice().sort();
     const [low_g, high_g] = [0.025, 0.975].map((share) => percentile(sorted, share));
-    return { ...row, ...model.price(given), colour, draws, low_g, high_g, chance_cheapest: 0, decided_by: "" };
+    return { ...row, ...model.price(given), colour, draws, low_g, high_g, chance_cheapest: 0, defeats: 0, decided_by: "" };
   }
 
   function compare(safe) {
-    const [best] = safe;
-    best.draws.forEach((_, at) => {
-      safe.reduce((a, b) => (b.draws[at] < a.draws[at] ? b : a)).chance_cheapest += 1 / best.draws.length;
-    });
+    const [best] = safe, count = best.draws.length;
+    for (let at = 0; at < count; at++) {
+      let cheapest = best;
+      for (const row of safe) {
+        if (row.draws[at] < cheapest.draws[at]) cheapest = row;
+        row.defeats += (best.draws[at] < row.draws[at]) + (best.draws[at] === row.draws[at]) / 2;
+      }
+      cheapest.chance_cheapest += 1 / count;
+    }
     for (const row of safe.slice(1)) {
       const saving = (cause) => row.causes[cause] - best.causes[cause];
       row.decided_by = Object.keys(best.causes).reduce((a, b) => (saving(b) > saving(a) ? b : a));
-      const wins = best.draws.reduce((sum, g, at) => sum + (g < row.draws[at]) + (g === row.draws[at]) / 2, 0);
-      row.close = wins / best.draws.length < 0.975;
+      row.close = row.defeats / count < 0.975; // as `is_clearly_cheaper`
     }
     best.decided_by = safe[1]?.decided_by ?? "";
   }

@@ -99,14 +99,15 @@ def _wording(say: Callable[[advice.Facts], Any]) -> Code:
 def _model(cpu: str, model: str) -> dict[str, Any]:
     default = cm.Scenario(cm.WORLD_AVERAGE, model, cpu=cpu)
     doubted, given = list(default.ranges()), (*SCENARIO_NUMBERS, *_NUMBERS)
+    drawn = ["score", *(f"q_{name}" for name in doubted)]
     quantiles = cm.monte_carlo(lambda **q: list(q.values()), dict.fromkeys(doubted, _ANY_QUANTILE))
-    draw = partial(_draw, cpu, model)
     return {
         "watts": default.power_w,
         "unused": advice.unused_by(model),
-        "quantiles": {f"q_{n}": _packed(q) for n, q in zip(doubted, quantiles, strict=True)},
         "price": as_javascript(partial(_price, cpu, model), given),
-        "draw": as_javascript(draw, [*given, "score", *(f"q_{name}" for name in doubted)]),
+        "draw": as_javascript(partial(_draw, cpu, model), [*drawn, *given], in_order=True),
+        "quantiles": list(map(_packed, quantiles)),
+        "given": given,
     }
 
 

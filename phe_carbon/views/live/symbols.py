@@ -112,14 +112,21 @@ def literal(value: Any) -> str:
     return json.dumps(value.item() if isinstance(value, np.generic) else value)
 
 
-def as_javascript(function: Callable[..., Any], names: Iterable[str]) -> Code:
+def as_javascript(
+    function: Callable[..., Any], names: Iterable[str], *, in_order: bool = False
+) -> Code:
     """A function of one object, whose `names` are the arguments of `function`.
+
+    With `in_order` it takes them as an array, which is quicker for thousands of calls.
 
     `function` runs once for each way through its `if`s. The browser then does the same operations
     in the same order, and throws `function`'s ValueErrors. What a symbol cannot do is a TypeError.
     """
     program, decisions = _Program(), iter(range(MAX_DECISIONS))
-    symbols = {name: program.step(f"given.{name}") for name in names}
+    symbols = {
+        name: program.step(f"given[{at}]" if in_order else f"given.{name}")
+        for at, name in enumerate(names)
+    }
 
     def outcome(decided: dict[str, bool]) -> str:
         program.decided = decided

@@ -111,7 +111,7 @@ def test_a_deployment_is_priced_and_says_what_decides():
         panel.controls[name].box.value = typed
     job = Workload(1, 1000, 1000, 1, senders=1000, transfers=2, stored_days=30)
     assert grams(panel) == pytest.approx(advise(job, "DC1")["grams"].iloc[0])
-    assert "on network" in panel.answer.remarks
+    assert "mostly network" in panel.answer.remarks
     panel.controls["encryptions"].box.value = "999"
     assert "more senders" in panel.refusal.value
 

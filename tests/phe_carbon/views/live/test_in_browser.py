@@ -23,7 +23,7 @@ from phe_carbon.views.keeping import Recipe
 from phe_carbon.views.live.embedding import live_html
 from phe_carbon.views.live.jobs import job_controls, workload
 from phe_carbon.views.panel import Answer, scenario_panel
-from phe_carbon.views.tables import number
+from phe_carbon.views.tables import number, typeset
 from phe_carbon.views.what_if import what_if_panel
 
 WITH_PANELS = [
@@ -113,8 +113,8 @@ def move_both(page, panel, rng, jobs):
 
 def assert_same_answer(page, panel, recipe):
     answer = panel.answer
-    assert (text(page, "refusal"), text(page, "headline")) == ("", answer.headline)
-    assert text(page, "remarks").startswith(answer.remarks)
+    assert (text(page, "refusal"), text(page, "headline")) == ("", typeset(answer.headline))
+    assert text(page, "remarks").startswith(typeset(answer.remarks))
     assert ("Grid figure" in text(page, "remarks")) == ("Grid figure" in panel.html())
     rows = page.evaluate(
         "count => [...document.querySelectorAll('.phe-table tbody tr')]"
@@ -126,11 +126,12 @@ def assert_same_answer(page, panel, recipe):
         for cell, value in zip(shown, row, strict=True):
             if pd.isna(value):
                 assert cell == "–"
-            elif isinstance(value, float) and cell != number(value):
+            elif isinstance(value, float):
                 # The advisor's table has seven digits, which may tip the last one shown.
-                assert cell in (number(value * (1 - 2e-6)), number(value * (1 + 2e-6)))
+                assert cell in [typeset(number(value * off)) for off in (1, 1 - 2e-6, 1 + 2e-6)]
     labels = page.locator(".phe-chart text").all_text_contents()
-    assert all(any(each.endswith(number(value)) for each in labels) for value in answer.bars)
+    for value in answer.bars:
+        assert any(label.endswith(typeset(number(value))) for label in labels)
     assert assignments(kept(page)[0]) == assignments(recipe.keep(panel).parameters)
 
 
@@ -260,7 +261,7 @@ def test_numbers_are_printed_as_python_prints_them(page):
     specs = ["g", ",g", ".3g", ",.15g", ",.0f", ".2f", ".1%"]
     page.add_script_tag(path=Path(live.__file__).with_name("format.js"))
     printed = page.evaluate(
-        "([values, specs]) => values.map(v => [number(v), ...specs.map(spec => format(v, spec))])",
+        "([values, specs]) => values.map(v => [typeset(number(v)), ...specs.map(spec => format(v, spec))])",
         [values, specs],
     )
-    assert printed == [[number(v), *(format(v, spec) for spec in specs)] for v in values]
+    assert printed == [[typeset(number(v)), *(format(v, spec) for spec in specs)] for v in values]
