@@ -127,12 +127,14 @@ class Panel:
             self.state, self.answer = state, self._answer(state)
             self.refusal.value = ""
         except ValueError as error:
-            message = html.escape(f"{control.label} stays at {control.text()}: {error}.")
-            self.refusal.value = (
-                f'<p class="phe-refusal" role="alert" style="color:#b00020">{message}</p>'
-            )
+            self._refuse(f"{control.label} stays at {control.text()}: {error}.")
         self._draw()
         self._wait_for_pause()
+
+    def _refuse(self, message: str) -> None:
+        self.refusal.value = (
+            f'<p class="phe-refusal" role="alert" style="color:#b00020">{html.escape(message)}</p>'
+        )
 
     def _draw(self) -> None:
         for name, control in self.controls.items():
@@ -146,9 +148,13 @@ class Panel:
         self._latest_request = request = object()
 
         def finish_if_latest() -> None:
-            if self._latest_request is request:
-                self._draw_chart()
+            if self._latest_request is not request:
+                return
+            self._draw_chart()
+            try:
                 self.on_pause()
+            except (ValueError, OSError) as error:  # a timer's errors would reach nobody
+                self._refuse(f"The exports are out of date: {error}.")
 
         try:
             asyncio.get_running_loop().call_later(_PAUSE_SECONDS, finish_if_latest)

@@ -261,7 +261,8 @@ def test_numbers_are_printed_as_python_prints_them(page):
     specs = ["g", ",g", ".3g", ",.15g", ",.0f", ".2f", ".1%"]
     page.add_script_tag(path=Path(live.__file__).with_name("format.js"))
     printed = page.evaluate(
-        "([values, specs]) => values.map(v => [typeset(number(v)), ...specs.map(spec => format(v, spec))])",
+        "([values, specs]) => values"
+        ".map(v => [typeset(number(v)), ...specs.map(spec => format(v, spec))])",
         [values, specs],
     )
     assert printed == [[typeset(number(v)), *(format(v, spec) for spec in specs)] for v in values]
