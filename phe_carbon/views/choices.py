@@ -46,7 +46,7 @@ def table22(advisor: Advisor, scenario: cm.Scenario) -> pd.DataFrame:
             "Job": name,
             "The paper": " or ".join(map(display_name, papers)) or None,
             "The advisor": best,
-            "Same choice": best in papers if best and papers else None,
+            "Same choice": ("yes" if best in papers else "no") if best and papers else None,
             "CPU time (s)": safe["cpu_seconds"].get(best),
             "Runner-up": runner_up,
             "Not timed": "; ".join(map(display_name, untimed)) or None,
