@@ -12,6 +12,7 @@ class Chart {
   constructor(element) {
     this.element = element;
     this.figure = JSON.parse(element.nextElementSibling.textContent);
+    if (element.dataset.about) this.figure = onePanel(this.figure, element.dataset.about);
     this.fit(element.clientWidth);
     for (const button of element.parentElement.querySelectorAll("[data-format]")) {
       button.onclick = () => this.download(button.dataset.format);
@@ -66,7 +67,7 @@ new ResizeObserver(refit).observe(document.querySelector("main"));
 addEventListener("afterprint", refit);
 addEventListener("beforeprint", () => {
   for (const chart of charts) {
-    chart.fit(chart.element.matches(".thumbnail") ? PRINT_WIDTH / 2.3 : PRINT_WIDTH);
+    chart.fit(chart.element.matches(".thumbnail") ? PRINT_WIDTH / 2.2 : PRINT_WIDTH);
     chart.draw();
   }
 });

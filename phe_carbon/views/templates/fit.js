@@ -52,7 +52,7 @@ function fitRowLabels(axis, traces, pixels, size) {
   if (axis.visible === false) return [0, 0];
   if (!axis.ticktext || axis.type === "log") return [42, 0];
   const labels = axis.ticktext.map((text) => wrap(text, pixels, size));
-  axis.ticktext = labels.map((lines) => lines.map((line) => `${line} `).join("<br>"));
+  axis.ticktext = labels.map((lines) => lines.map((line) => `${line}\u00a0`).join("<br>"));
   const neighbours = labels.map((lines, at) => (lines.length + (labels[at + 1]?.length ?? 1)) / 2);
   return [widest(labels.flat(), size) + 10, labels.length * (Math.max(...neighbours) * 1.3 * size + 3)];
 }
@@ -142,6 +142,30 @@ function fitPanels(figure, width, plannedHeight) {
   });
   Object.assign(layout.margin, { t: above, b: below });
   return rows * step;
+}
+
+// A figure cut down to one panel: the first that the words name, or else the first of all.
+function onePanel({ data, layout }, words) {
+  const figure = structuredClone({ data, layout });
+  const panels = panelsOf(figure);
+  if (panels.length < 2) return figure;
+  const isNamed = ({ title }) => title && words.toLowerCase().includes(title.text.split(" ")[0].toLowerCase());
+  const { traces, x, y, title } = panels.find(isNamed) ?? panels[0];
+  const listed = new Set();
+  figure.data = figure.data.filter((trace) => traces.includes(trace) || (trace.x?.[0] === null && traces.some(({ name }) => name === trace.name)));
+  for (const trace of figure.data.toReversed()) {
+    Object.assign(trace, { xaxis: "x", yaxis: "y", showlegend: Boolean(trace.name) && !listed.has(trace.name) });
+    listed.add(trace.name);
+  }
+  for (const name in figure.layout) if (/^[xy]axis/.test(name)) delete figure.layout[name];
+  const xTitle = panels.map((panel) => panel.x.title).find((each) => each?.text);
+  Object.assign(figure.layout, {
+    xaxis: { ...x, anchor: "y", domain: [0, 1], matches: null, title: xTitle },
+    yaxis: { ...y, anchor: "x", matches: null, showticklabels: true },
+    annotations: title ? [{ ...title, text: `${title.text} (1 of ${panels.length} panels)` }] : [],
+    shapes: figure.layout.shapes?.filter((shape) => shape.xref === "x"),
+  });
+  return figure;
 }
 
 function fitRadar({ data, layout }, width) {
