@@ -46,7 +46,8 @@ for (const box of boxes) {
 
 function fitTables(printing) {
   for (const box of boxes) {
-    box.className = "scrolls";
+    const isTall = box.querySelector("tbody tr:nth-child(40)") && !box.querySelector(".long");
+    box.className = isTall ? "scrolls tall" : "scrolls";
     box.style.cssText = printing ? `width: ${PRINT_WIDTH}px` : "";
     const share = box.clientWidth / box.scrollWidth;
     box.style.cssText = "";
@@ -56,7 +57,7 @@ function fitTables(printing) {
   }
   // What scrolls must be in reach of the keyboard.
   for (const box of document.querySelectorAll(".scrolls, .formula, pre")) {
-    if (box.scrollWidth > box.clientWidth) box.tabIndex = 0;
+    if (box.scrollWidth > box.clientWidth || box.matches(".tall")) box.tabIndex = 0;
   }
 }
 
