@@ -18,6 +18,7 @@ _FORMULA = re.compile(
     r"(`+).+?\1|\\\$|\$\$(?P<block>.+?)\$\$|\$(?P<inline>[^\s$](?:[^$]*?[^\s$])?)\$(?!\d)",
     re.DOTALL,
 )
+_PMOD = re.compile(r"\\pmod\s*(\{(?:[^{}]|\{[^{}]*\})*\}|\w)")
 _PLACEHOLDER = "\ue000"  # a private character, which markdown leaves alone
 
 
@@ -25,6 +26,7 @@ def mathml(latex: str, display: str = "inline") -> str:
     """A formula that cannot be read is shown as it was typed."""
     # The converter knows only the second name.
     known = latex.replace("{aligned}", "{align*}").replace("{gathered}", "{matrix}")
+    known = _PMOD.sub(r"\\;\\,(\\text{mod }\1)", known)  # its brackets would stretch
     try:
         formula = convert_to_element(known.strip(), display=display)
     except Exception:  # the converter's errors share no base class
