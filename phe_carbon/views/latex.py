@@ -98,10 +98,9 @@ def _widths_em(columns: list[Column], size: str) -> list[float]:
 
 
 def _parts(columns: list[Column], keys: int) -> tuple[str, list[list[Column]]]:
-    """The largest type in which the table fits whole, or else its parts."""
-    for size in _EM_PT:
-        if _spare_em(columns, size) >= 0:
-            return size, [columns]
+    """The largest type in which the table fits whole and wraps little, or else its parts."""
+    if lines := {size: _lines(columns, size) for size in _EM_PT if _spare_em(columns, size) >= 0}:
+        return next(size for size in lines if lines[size] < 1.25 * min(lines.values())), [columns]
     size = r"\footnotesize"
     while keys > 1 and any(_spare_em([*columns[:keys], c], size) < 0 for c in columns[keys:]):
         keys -= 1
@@ -135,11 +134,17 @@ def _lines(columns: list[Column], size: str) -> int:
     )
 
 
+def _renumbered(found: re.Match[str]) -> str:
+    return f"{found[2].upper()}{found[3]} (after the paper's {found[1]})."
+
+
 def fitted_table(columns: list[Column], keys: int, caption: str, source: str, label: str) -> str:
     """The first `keys` columns name a row. Without a caption, it is not made a float."""
     size, parts = _parts(columns, keys)
     style = rf"{size}\setlength{{\tabcolsep}}{{{_GAP_PT // 2}pt}}"
     note = rf"\par\smallskip{{\footnotesize\raggedright {escaped(source)}\par}}" * bool(source)
+    # The manuscript gives the table its own number.
+    caption = re.sub(r"^(Table \w+): (.)(.*?)\.?$", _renumbered, caption)
     heading = rf"\caption{{{escaped(caption)}}}"
     heading += rf"\label{{tab:{re.sub('[^A-Za-z0-9]+', '-', label)}}}" * bool(label)
     if caption and sum(_lines(part, size) for part in parts) > _LINES_IN_A_FLOAT:
@@ -148,6 +153,7 @@ def fitted_table(columns: list[Column], keys: int, caption: str, source: str, la
             _tabular(part, size, "longtable", heading * (part is parts[0])) for part in parts
         )
         lines = [r"% Needs \usepackage{booktabs,longtable}", "{" + style, body, note + "}"]
+        lines.insert(2, r"\setlength{\LTcapwidth}{\linewidth}\setlength{\LTpost}{0pt}")
     else:
         body = "\n\\par\\medskip\\noindent\n".join(_tabular(part, size) for part in parts)
         lines = ["{" + style + r"\noindent", body + "}" + note]

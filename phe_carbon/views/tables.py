@@ -140,7 +140,8 @@ def to_latex(
         Column(list(map(typeset, cells)), right)
         for *cells, right in zip(headings, *rows, numeric, strict=True)
     ]
-    keys = max(1, len(columns) - table.shape[1])
+    # The fewest leading columns that tell the rows apart.
+    keys = next((n for n in range(1, 5) if len({tuple(row[:n]) for row in rows}) == len(rows)), 1)
     return fitted_table(columns, keys, typeset(caption), source, label)
 
 
