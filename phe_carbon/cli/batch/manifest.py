@@ -85,7 +85,8 @@ def _software() -> dict[str, str]:
     for requirement in ["phe-carbon", *(metadata.requires("phe-carbon") or ())]:
         name = re.split(r"[^\w.-]", requirement)[0]
         with suppress(metadata.PackageNotFoundError):
-            versions[name] = metadata.version(name)
+            if not re.search(r"extra == .(dev|test)\b", requirement):  # no page depends on those
+                versions[name] = metadata.version(name)
     return versions
 
 

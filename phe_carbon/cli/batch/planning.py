@@ -19,7 +19,7 @@ from phe_carbon.views.parameters import READERS, read_parameter
 
 # Measuring a companion's study needs its own libraries and minutes, so it waits to be asked for.
 _MAIN_STUDIES = ("phe", "variability", "costs")
-_TAKES_TIMES = re.compile(r"\btrack\b|%%carbon|%time|\bimport time|\bfrom time|benchmark\(")
+_TAKES_TIMES = re.compile(r"\btrack\b|%%carbon|%time|import time|from time(it)? import|benchmark\(")
 
 
 class Notebook(NamedTuple):
