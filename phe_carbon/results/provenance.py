@@ -25,8 +25,9 @@ _INTERVALS = (
 
 def whose(rows: pd.DataFrame) -> str:
     """Whose machine timed these rows of one machine. Each calls itself "local", so ask here."""
-    study, started_at = rows.sort_values("started_at")[["study", "started_at"]].iloc[-1]
-    if started_at and started_at in _committed_texts().get(study, ""):
+    last = rows.sort_values("started_at").iloc[-1]
+    committed = _committed_texts().get(last["study"], "")
+    if last["started_at"] and last["started_at"] in committed and last["cpu"] in committed:
         return _PROJECTS
     here = describe_machine()
     is_here = all(rows[name].iloc[0] == here[name] for name in _HARDWARE)

@@ -1,6 +1,6 @@
 import pandas as pd
 
-from phe_carbon.results.machine import describe_machine
+from phe_carbon.results import provenance
 from phe_carbon.results.provenance import methods, source_line, whose
 from phe_carbon.results.sources import committed_run
 
@@ -27,10 +27,12 @@ def test_a_source_names_the_machine_date_repetitions_and_time_outs(made_up):
     assert source_line(rows[:0]) == methods(rows[:0]) == ""
 
 
-def test_the_projects_run_is_never_the_users_even_on_the_same_hardware():
-    ours = committed_run("tls").assign(**describe_machine())
+def test_the_projects_run_is_never_the_users_even_on_the_same_hardware(monkeypatch):
+    ours = committed_run("tls")
+    monkeypatch.setattr(provenance, "describe_machine", ours.iloc[0].to_dict)
     yours = ours.assign(started_at="2030-01-01T00:00:00.000000+00:00")
     assert (whose(ours), whose(yours)) == ("the project's machine", "your machine")
+    assert whose(ours.assign(cpu="Abacus")) == "the machine in your files"
     both = source_line(pd.concat([ours, yours.assign(environment="laptop")]))
     assert "project's machine (" in both
     assert "your machine (laptop, " in both
