@@ -207,10 +207,11 @@ def test_companion_pages_say_what_a_machine_lacks(command, tmp_path):
     assert status == 0, printed
     for name in names:
         page = next(out.glob(f"*-{name}--*.html")).read_text()
-        assert committed_run("phe")["cpu"][0] not in page
-        assert (">not tested<" if name == "audit" else "<strong>Left out") in page
+        # Only the audit turns to the committed runs, for the studies that the files lack.
+        assert bool(re.search("Measured on the project.{1,6}s machine", page)) == (name == "audit")
+        assert ("lack the timings for it" if name == "audit" else "<strong>Left out") in page
     ladder = pd.read_csv(next(out.glob("exports/*/ladder.csv"))).dropna(subset="measured")
-    assert all(rung.startswith("PHE") for rung in ladder["rung"])
+    assert ladder["technology"].str.startswith("PHE").all()
     assert len(ladder) == 2
 
 
