@@ -24,7 +24,7 @@ THREADS_VARIABLE = "PHE_THREADS"
 _BAR_DELAY_SECONDS = 2
 # As gmpy2 would take them. A chunk should repay handing it over, yet not keep Ctrl-C waiting.
 _CHUNK_SECONDS, _FEWEST_SECONDS = 0.5, 0.01
-_MOST_CHUNK_ITEMS = 8192
+_MOST_CHUNK_ITEMS, _MOST_CHUNK_BYTES = 1 << 15, 6 << 20
 _hidden = ContextVar("progress hidden", default=False)
 
 
@@ -89,7 +89,9 @@ def in_chunks(
         return task(key, Share(in_lanes, count), *[items[:] for items in inputs])
 
     workers = (os.cpu_count() or 1) if executor else _threads() if in_lanes else 1
-    most = min(_MOST_CHUNK_ITEMS, _CHUNK_SECONDS / seconds_each)
+    most = min(
+        _MOST_CHUNK_ITEMS, _MOST_CHUNK_BYTES / group.element_bytes, _CHUNK_SECONDS / seconds_each
+    )
     size = math.ceil(count / workers / math.ceil(count / workers / max(1, most)))
     size += -size % (2 * lanes.FEWEST_ELEMENTS) if in_lanes else 0
     starts = range(0, count, size)

@@ -17,6 +17,7 @@ Input = Any  # rows, or rows and the places to read them at
 Formula = Callable[..., Sequence[Any]]  # of a Recorder and settings
 
 _SHARING_AN_INVERSE = 16
+_DIRECTLY_INVERTED_LIMBS = 320  # gmpy2 inverts so few sooner than the kernel is called twice
 
 
 class Ring:
@@ -126,7 +127,7 @@ class Ring:
     def inverses(self, rows: Rows) -> Rows:
         """By Montgomery's trick: the inverse of a product gives those of its factors."""
         count = len(rows)
-        if count <= 2:
+        if count <= max(2, _DIRECTLY_INVERTED_LIMBS // self.width):
             return self.from_integers([invert(x, self.modulus) for x in self.to_integers(rows)])
         # The last row is filled up with factors that it has already.
         places = np.minimum(np.arange(count + -count % _SHARING_AN_INVERSE), count - 1)
