@@ -135,7 +135,8 @@ def test_an_elections_carbon_is_mostly_its_bytes():
     job = Workload(1, 3e5, 3e5, 3, value_bits=1, senders=1e5, transfers=1, stored_days=365)
     answer = estimate("paillier", job, "World")
     assert answer["largest_line"] == "network"
-    assert [*answer["cheaper_safe_choices"][0].values()][::3] == ["ec-elgamal", "network"]
+    best = answer["cheaper_safe_choices"][0]
+    assert (best["scheme"], best["decided_by"]) == ("ec-elgamal", "network")
 
 
 def test_a_calibration_gives_the_watts(command, tmp_path):
