@@ -26,6 +26,7 @@ _KINDS = {
     "re-randomising": "encrypt",
     "decrypting": "decrypt",
 }
+_PROOF_KINDS = {"proving": "encrypt", "verifying": "operation"}  # only in jobs that have them
 
 
 class Cost(NamedTuple):
@@ -42,7 +43,8 @@ class Cost(NamedTuple):
         seconds = sum(steps.values())
         variance = keygen.std**2 * (keys + keys**2 / keygen.n)
         variance += seconds**2 * (error**2 + DRIFT**2 + timed.spread**2)
-        busy = sum(part * UTILIZATION[_KINDS[name]] for name, part in steps.items())
+        kinds = _KINDS | _PROOF_KINDS
+        busy = sum(part * UTILIZATION[kinds[name]] for name, part in steps.items())
         return cls(seconds, math.sqrt(variance), busy / seconds if seconds else 1.0, steps)
 
     def draws(self, seed: int = 0) -> np.ndarray:
@@ -105,11 +107,17 @@ def phe_cost(kind: type[Scheme], timed: Steps, layout: Layout, slots: int) -> Co
         decrypting = totals * total_cells * _full_decryption(timed)
     else:
         decrypting = totals * _decryption(timed, total_cells, job.result_bits)
-    if kind.searches and job.decryptions:
-        step = max(0, timed.at("search") - timed.at("decrypt")) / timed.search_steps
-        steps = search_steps(layout.results, 2 ** (job.result_bits - 1), timed.signed_search)
-        decrypting += layout.keys * steps * step
+    decrypting += search_seconds(kind, timed, layout)
     return Cost.of(work | {"decrypting": decrypting}, job.keys, timed)
+
+
+def search_seconds(kind: type[Scheme], timed: Steps, layout: Layout) -> float:
+    """To find all results, on the schemes that decrypt by a search."""
+    if not (kind.searches and layout.job.decryptions):
+        return 0
+    step = max(0, timed.at("search") - timed.at("decrypt")) / timed.search_steps
+    steps = search_steps(layout.results, 2 ** (layout.job.result_bits - 1), timed.signed_search)
+    return layout.keys * steps * step
 
 
 def _embedding(timed: Steps, arrays: Arrays, slots: int, value_bits: int) -> float:

@@ -7,6 +7,7 @@ import pandas as pd
 
 import carbon_model as cm
 import phe
+from phe_carbon.advisor.protocols import majority
 from phe_carbon.advisor.ranking import (
     NOT_TIMED,
     PACKED_SUFFIX,
@@ -139,6 +140,11 @@ def _notes(job: Workload, chosen: Priced, safe: list[Priced]) -> list[str]:
         notes.append("Nothing is sent in this estimate; --transfers adds the network.")
     elif not job.stored_days:
         notes.append("Nothing is stored in this estimate; --stored-days adds storage.")
+    if job.verified and job.trustees:
+        notes.append(
+            f"The server and each of {majority(job.trustees)} trustees verify every ballot. "
+            "Auditors who do so again are not counted."
+        )
     if job.senders:
         timed, note = chosen.timed, "Each sender loads the key, but starting Python is not counted."
         if "start_sender" in timed.seconds:

@@ -80,6 +80,11 @@ class Layout:
                 "a job can be run only if it encrypts the values that it combines or decrypts; "
                 "raise encryptions"
             )
+        if job.verified and round(self.passes) != 1:
+            raise ValueError(
+                "a verified job is run as a tally, which adds each value once; "
+                "set operations to the number of encryptions"
+            )
         keys, parties, rows, columns, groups = (
             max(1, round(count))
             for count in (self.keys, self.parties, self.rows, self.columns, self.groups)

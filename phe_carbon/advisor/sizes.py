@@ -64,14 +64,31 @@ def sizes_of(scheme: str, security: int) -> Sizes:
     return Sizes(key, cell, saved[few] - few * cell, found["save_single", 1] - cell)
 
 
+def committed_size(scheme: str, security: int, operation: str, size: float) -> float:
+    """On the line through that step's bytes in the committed run. A KeyError if it has none."""
+    found = {n: b for (op, n), b in _committed_bytes()[scheme, security].items() if op == operation}
+    few, many = min(found, default=0), max(found, default=0)
+    return found[few] + (size - few) * (found[many] - found[few]) / (many - few)
+
+
 def job_bytes(
-    sizes: Sizes, layout: Layout, arrays: Arrays, factor: float = 1, rotations: bool = False
+    sizes: Sizes,
+    layout: Layout,
+    arrays: Arrays,
+    factor: float = 1,
+    rotations: bool = False,
+    *,
+    values: float | None = None,
+    parts: float = 0,
 ) -> Bytes:
-    """`factor` is a ciphertext's size over `sizes.cell`."""
+    """`factor` is a ciphertext's size over `sizes.cell`.
+
+    `values` is the size of all values where they travel as ballots, and `parts` the trustees'.
+    """
     job = layout.job
     header = sizes.single_header if arrays.values <= 1 else sizes.header
     array = header + arrays.cells * factor * sizes.cell
-    ciphertexts = layout.encrypting * arrays.count * array
+    ciphertexts = parts + (layout.encrypting * arrays.count * array if values is None else values)
     # A result is a ciphertext of its own unless it is one of the values just counted.
     if layout.combines or not job.encryptions:
         total = header + arrays.total_cells * factor * sizes.cell

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 from carbon_model.checks import within
+from phe.protocols.sharing import MAX_TRUSTEES
 from phe.schemes.base import Operation
 
 NEEDS = {operation.name.lower(): operation for operation in Operation}
@@ -31,6 +32,8 @@ class Workload:
     senders: float = 0  # processes that each load the public key; with 0, the key's owner encrypts
     transfers: float = 0  # trips of each ciphertext over the internet
     stored_days: float = 0  # how long each ciphertext is kept
+    verified: bool = False  # senders prove that each value has at most `value_bits`
+    trustees: int = 0  # who share each key, a majority of whom decrypt; with 0, one party holds it
 
     def __post_init__(self) -> None:
         for name in (*COUNTS, *DEPLOYMENT):
@@ -41,6 +44,8 @@ class Workload:
                 f"({self.encryptions:,.15g}); encryptions counts the values of all senders together"
             )
         within("value_bits", self.value_bits, 1, 4096)
+        if within("trustees", self.trustees, 0, MAX_TRUSTEES) % 1:
+            raise ValueError("trustees must be a whole number")
         if self.need not in NEEDS:
             raise ValueError(f"need must be one of {', '.join(NEEDS)}")
 

@@ -1,10 +1,12 @@
 """Every step of a job, for each scheme. phe_carbon/advisor/cost.py adds them up."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 import phe
 from phe.packing import can_pack
+from phe.protocols.algebra import is_supported
+from phe_carbon.advisor.protocols import TIMED_BALLOT_BITS, TIMED_TRUSTEES
 from phe_carbon.advisor.timings import LATTICE_SECURITY, STUDY, precomputed_for, with_bits
 from phe_carbon.advisor.workload import MEASURED_BITS
 from phe_carbon.bench.cases import Case
@@ -20,10 +22,18 @@ def cases(full: bool) -> Iterator[Case]:
     return cases_at((128, 80, 112, 192) if full else (128,), full)
 
 
-def cases_at(levels: Sequence[int], full: bool = False) -> Iterator[Case]:
+def cases_at(
+    levels: Sequence[int], full: bool = False, protocols: Collection[str] | None = None
+) -> Iterator[Case]:
+    """`protocols` are the schemes whose proofs and trustees are timed, if they have any."""
+    if protocols is None:
+        protocols = [scheme for scheme in phe.SCHEMES if full or scheme not in _SLOW]
     for security in levels:
         for scheme in phe.SCHEMES:
             yield from _ours(scheme, security, full and security <= 128)
+            # Past 128 bits, one Paillier key's safe primes would take minutes.
+            if scheme in protocols and security <= 128 and is_supported(phe.SCHEMES[scheme]):
+                yield from _protocols(scheme, security, full)
     if LATTICE_SECURITY in levels:
         for scheme in ("bfv", "ckks"):
             yield from _lattice(scheme, full)
@@ -81,6 +91,27 @@ def _ours(scheme: str, security: int, thorough: bool) -> Iterator[Case]:
         for bits in (MEASURED_BITS, room):
             yield case("embed", variant=with_bits(bits), options={"bits": bits})
         yield case("pack", 1000)
+
+
+def _protocols(scheme: str, security: int, full: bool) -> Iterator[Case]:
+    case = case_maker(
+        fixture("costs.protocol_steps:ProtocolSteps", **key_arguments(scheme, security)),
+        study=STUDY,
+        implementation=OURS,
+        scheme=scheme,
+        security=security,
+        repetitions=1 + 2 * full,
+        patience=12,
+        budget_factor=4,
+    )
+    # Enough ballots for precomputing and batches to pay, in about a second.
+    many = {"ec-elgamal": 680, "exponential-elgamal": 170, "paillier": 32}.get(scheme, 12)
+    many *= 1 + full
+    yield case("share_key")
+    yield from (case("load_shared_key", size) for size in (1, TIMED_TRUSTEES))
+    for step in ("prove", "verify"):
+        yield from (case(step, TIMED_BALLOT_BITS * count) for count in (1, many // 4, many))
+    yield from (case(step, size) for step in ("decrypt_part", "combine_parts") for size in (1, 3))
 
 
 def _lattice(scheme: str, full: bool) -> Iterator[Case]:

@@ -95,7 +95,8 @@ def check(
 
         if on_the_spot:
             scheme = choice.removesuffix(PACKED_SUFFIX)
-            advisor = Advisor(measure([c for c in cases_at([security]) if c.scheme == scheme]))
+            cases = cases_at([security], protocols=[scheme] * bool(job.verified or job.trustees))
+            advisor = Advisor(measure([case for case in cases if case.scheme == scheme]))
         run = shortened(advisor, choice, job, security, CHECK_SECONDS)
         priced = _priced(advisor, choice, run, security)
         # A short job is repeated, since the search for primes is a matter of luck.

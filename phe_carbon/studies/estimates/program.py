@@ -4,8 +4,9 @@ import math
 import operator
 import random
 import warnings
+from collections.abc import Iterable
 from functools import reduce
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from phe.math.strength import MODULUS_BITS
 from phe.schemes.base import FactoringScheme, Operation
 from phe_carbon.advisor.lattice import LATTICES, lattice_arrays
 from phe_carbon.advisor.layout import Arrays, Layout
+from phe_carbon.advisor.protocols import majority
 from phe_carbon.advisor.ranking import PACKED_SUFFIX, slots_of
 from phe_carbon.advisor.workload import Workload
 from phe_carbon.bench.trial import Trial, time_trial
@@ -98,7 +100,7 @@ class InPhe(Plain):
         if phe.SCHEMES[self._scheme].operation is Operation.MULTIPLICATION:
             self._declared["decimals"] = 0  # or each factor's 18 would fill the key
 
-    def new_key(self) -> phe.PrivateKey:
+    def new_key(self) -> Any:
         return phe.generate_key(self._scheme, self._security)
 
     def publish(self, key: phe.PrivateKey, for_server: bool) -> str:
@@ -121,6 +123,57 @@ class InPhe(Plain):
 
     def decrypt(self, key: phe.PrivateKey, total: Any) -> Any:
         return key.decrypt(total)
+
+
+class _Trustees(NamedTuple):
+    public_key: phe.SharedKey
+    shares: list[phe.KeyShare]  # of those who decrypt
+
+    def combine(self, total: Any, parts: Iterable[phe.PartialDecryption]) -> Any:
+        public = self.public_key
+        return public.combine(total, [phe.loads(phe.dumps(part), public) for part in parts])
+
+    def decrypt(self, total: Any) -> Any:
+        return self.combine(total, [share.decrypt(total) for share in self.shares])
+
+
+class WithProtocols(InPhe):
+    """With trustees, or proofs, or both."""
+
+    def new_key(self) -> Any:
+        if not (trustees := int(self.layout.job.trustees)):
+            return super().new_key()
+        counts: Any = {"trustees": trustees, "threshold": majority(trustees)}
+        public, shares = phe.generate_shared_key(self._scheme, self._security, **counts)
+        return _Trustees(public, shares[: public.threshold])
+
+    def sent(self, item: Any, receiver: Any) -> Any:
+        return super().sent(item, getattr(receiver, "public_key", receiver))
+
+    def run(self, key: Any, blocks: list[list[Any]]) -> list[Any]:
+        layout, job = self.layout, self.layout.job
+        if not job.verified:
+            return super().run(key, blocks)
+        columns, published = round(layout.columns), self.publish(key, False)
+
+        def new_rule(public: phe.PublicKey) -> phe.Rule:
+            return phe.Rule(public, columns, high=(1 << job.value_bits) - 1, context="check")
+
+        groups: list[dict[str, str]] = [{} for _ in range(round(layout.groups))]
+        for party, (values,) in enumerate(blocks):
+            rule = new_rule(self.load_key(published) if job.senders else key.public_key)
+            for at, row in enumerate(np.array(values, dtype=object).reshape(-1, columns).tolist()):
+                ballot = rule.encrypt(row, sender=(sender := f"{party}.{at}"))
+                groups[party % len(groups)][sender] = phe.dumps(ballot)
+        rule, results = new_rule(key.public_key), []
+        for ballots in groups:
+            total = rule.tally(ballots).total
+            if job.decryptions and job.trustees:
+                parts = [share.decrypt_tally(rule, ballots, min_senders=1) for share in key.shares]
+                results.append(key.combine(total, parts))
+            elif job.decryptions:
+                results.append(key.decrypt(total))
+        return results
 
 
 class Jobs:
@@ -155,7 +208,8 @@ def _rehearse(scheme: str, security: int, need: str) -> None:
 
 def _library(choice: str, security: int, layout: Layout) -> Plain:
     if choice not in LATTICES:
-        return InPhe(layout, choice, security)
+        program = WithProtocols if layout.job.verified or layout.job.trustees else InPhe
+        return program(layout, choice, security)
     from phe_carbon.studies.estimates.lattice_program import InSeal
 
     return InSeal(layout, lattice_arrays(choice, layout), choice)
