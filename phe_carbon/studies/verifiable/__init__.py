@@ -1,0 +1,1 @@
+"""Ballots with proofs, beside ElectionGuard."""
