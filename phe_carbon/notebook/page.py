@@ -206,7 +206,7 @@ class Page:
         credit, drawn = self._source(source), figure_bundle(figure)[PLOTLY_MIME]
         about = {"name": name, "caption": caption, "source": credit, "alt": alt}
         if show and in_colab():
-            go.Figure(titled(drawn)).show()
+            go.Figure(titled(drawn)).show(config=drawn["config"])
         elif show:  # plotly's default would add its 5 MB of script to the notebook
             display({PLOTLY_MIME: titled(drawn)}, raw=True, metadata={"figure": about})
         if show and (caption or credit):

@@ -46,7 +46,8 @@ class BrowserModel(NamedTuple):
 
 
 def figure_bundle(figure: go.Figure) -> dict[str, Any]:
-    return {PLOTLY_MIME: json.loads(plotly.io.to_json(figure))}
+    config = {"showSendToCloud": False, "displaylogo": False}  # no button that uploads the data
+    return {PLOTLY_MIME: json.loads(plotly.io.to_json(figure)) | {"config": config}}
 
 
 class Panel:
@@ -105,7 +106,7 @@ class Panel:
         answer, blank = self.answer, self._blank_chart
         bars = blank["data"][0] | bar_trace(answer.bars, answer.low, answer.high)
         layout = blank["layout"] | {"height": bar_height(answer.bars)}
-        return {PLOTLY_MIME: {"data": [bars], "layout": layout}}
+        return {PLOTLY_MIME: blank | {"data": [bars], "layout": layout}}
 
     def _grid_note(self) -> str:
         place = self.state.get("place")
