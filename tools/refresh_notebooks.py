@@ -13,6 +13,7 @@ from PIL import Image
 from phe_carbon.cli.batch.planning import find_notebooks
 from phe_carbon.cli.batch.running import execute
 from phe_carbon.paths import NOTEBOOKS
+from phe_carbon.views.captions import description
 from phe_carbon.views.executed import PLOTLY_MIME, static_bundles
 from phe_carbon.views.export import WIDTH_PIXELS
 
@@ -35,7 +36,8 @@ def static_outputs(output: Any) -> list[Any]:
         metadata = {}
         if PLOTLY_MIME in bundle:
             image = base64.b64encode(small_png(bundle[PLOTLY_MIME])).decode()
-            bundle, metadata = {"image/png": image}, {"image/png": {"width": WIDTH_PIXELS}}
+            bundle = {"image/png": image, "text/plain": description(bundle[PLOTLY_MIME])}
+            metadata = {"image/png": {"width": WIDTH_PIXELS}}
         outputs.append(nbformat.v4.new_output("display_data", bundle, metadata=metadata))
     return outputs
 
