@@ -54,8 +54,8 @@ def chart_text(label: Any) -> str:
 def series_styles(names: Iterable[Any]) -> dict[Any, tuple[str, str]]:
     """Each series' marker and colour."""
     names, places = list(names), {}
-    for place, start in enumerate(_RECURRING):
-        if own := [name for name in names if str(name).lower().startswith(start)]:
+    for place, word in enumerate(_RECURRING):
+        if own := [name for name in names if word in str(name).lower() and name not in places]:
             places[own[0]] = place
     free = (place for place in count() if place not in places.values())
     places |= {name: next(free) % len(SYMBOLS) for name in names if name not in places}
