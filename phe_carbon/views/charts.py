@@ -62,6 +62,11 @@ def log_axis(values: pd.Series) -> dict[str, Any]:
     return {"type": "log", "exponentformat": "power", "dtick": max(1, math.ceil(decades / 6))}
 
 
+def _offset(name: Any, names: list[Any]) -> float:
+    """Series that share a line sit a little apart, so that equal values stay visible."""
+    return 0.2 * (names.index(name) - (len(names) - 1) / 2) * min(1, 3 / len(names))
+
+
 def dot_chart(
     table: pd.DataFrame,
     value: str,
@@ -82,6 +87,10 @@ def dot_chart(
     labels, names = list(table[label].unique()), [name for name, _ in _groups(table, series)]
     by_scheme, styles = all(map(scheme_colour, labels)), series_styles(names)
     for place, panel in panels:
+        sharing = {
+            each: [name for name in names if not series or name in set(line[series])]
+            for each, line in _groups(panel, label)
+        }
         for name, part in _groups(panel, series):
             at = names.index(name)
             marker = {
@@ -92,11 +101,9 @@ def dot_chart(
             }
             if by_scheme:
                 marker["color"] = list(map(scheme_colour, part[label]))
-            # Series sit a little apart, so that equal values stay visible.
-            offset = 0.2 * (at - (len(names) - 1) / 2) * min(1, 3 / len(names))
             dots = go.Scatter(
                 x=part[value].tolist(),
-                y=[labels.index(each) + offset for each in part[label]],
+                y=[labels.index(each) + _offset(name, sharing[each]) for each in part[label]],
                 mode="markers",
                 marker=marker,
                 name=chart_text(name),
