@@ -21,7 +21,7 @@ lint: $(VENV)/has-dev
 	$(BIN)/lint-imports
 
 envs: $(VENV)/has-post-quantum $(VENV)/has-lattice $(VENV)/has-ml  ## what the companions and peers need
-	$(BIN)/phe-carbon env servers openfhe lightphe python-paillier heu ipcl pypaillier codecarbon
+	$(BIN)/phe-carbon env servers openfhe lightphe python-paillier heu ipcl pypaillier codecarbon electionguard
 
 fhe-ml: $(VENV)/has-ml  ## Concrete ML: a 3 GB environment
 	$(BIN)/phe-carbon env concrete
