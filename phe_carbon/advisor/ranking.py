@@ -16,6 +16,7 @@ from phe_carbon.advisor import coarse
 from phe_carbon.advisor.cost import Cost, parts_factor, phe_cost
 from phe_carbon.advisor.lattice import LATTICES, lattice_arrays, lattice_cost, rotates
 from phe_carbon.advisor.layout import Layout
+from phe_carbon.advisor.protocols import protocol_bytes, protocol_obstacle, with_protocols
 from phe_carbon.advisor.sizes import Bytes, job_bytes, sizes_of
 from phe_carbon.advisor.timings import LATTICE_SECURITY, STUDY, Steps, timings_of
 from phe_carbon.advisor.workload import NEEDS, Workload
@@ -124,7 +125,7 @@ class Advisor:
             except KeyError:
                 continue
             return Option(choice, priced, _danger(scheme, security))
-        return Option(choice, None, _not_timed(scheme, security))
+        return Option(choice, None, _not_timed(scheme, security, job))
 
     def options(self, job: Workload, security: int) -> Iterator[Option]:
         return (self.option(choice, job, security) for choice in choices())
@@ -177,14 +178,20 @@ def _priced(choice: str, timed: Steps, layout: Layout, security: int) -> Priced:
         kind, slots = SCHEMES[scheme], slots_of(choice, security, value_bits)
         cost, factor = phe_cost(kind, timed, layout, slots), parts_factor(kind, value_bits)
         size = job_bytes(sizes_of(scheme, security), layout, layout.arrays(slots), factor)
+        if layout.job.verified or layout.job.trustees:
+            cost = with_protocols(cost, scheme, timed, layout, slots)
+            size = protocol_bytes(scheme, security, layout, slots)
     return Priced(choice, cost, size, timed)
 
 
 def _obstacle(choice: str, job: Workload, security: int) -> str:
     """Why the choice cannot do the job at all."""
+    if choice in SCHEMES and SCHEMES[choice].operation is not NEEDS[job.need]:
+        return f"cannot do {job.need}"
+    scheme = choice.removesuffix(PACKED_SUFFIX)
+    if obstacle := protocol_obstacle(scheme, scheme != choice, job):
+        return obstacle
     if choice in SCHEMES:
-        if SCHEMES[choice].operation is not NEEDS[job.need]:
-            return f"cannot do {job.need}"
         return _too_large(job, SCHEMES[choice].result_bits(security))
     if job.need != "addition" or not job.batched:
         return ONLY_BATCHED
@@ -214,12 +221,16 @@ def _danger(scheme: str, security: int) -> str:
     return ""
 
 
-def _not_timed(scheme: str, security: int) -> str:
+def _not_timed(scheme: str, security: int, job: Workload) -> str:
     command = f"add the results of `phe-carbon bench --study {STUDY}"
     if scheme in LATTICES and security != LATTICE_SECURITY:
         remedy = f"BFV and CKKS are timed at {LATTICE_SECURITY} bits only"
     elif scheme in LATTICES:
         remedy = f"install the `lattice` extra and {command}`"
+    elif security > 128 and (job.verified or job.trustees):
+        remedy = "proofs and trustees are timed up to 128 bits"
+    elif job.verified or job.trustees:
+        remedy = f"{command} --profile full --security {security} --scheme {scheme}`"
     elif security > 192:
         remedy = "the studies stop at 192 bits"
     else:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 _JOB = ("keys", "encryptions", "operations", "decryptions", "value_bits", "batched", "approximate")
+_PROTOCOLS = ("verified", "trustees")
 _DEPLOYMENT = {
     "senders": "processes that each load the public key and encrypt their share of the values",
     "transfers": "trips of each ciphertext over the internet",
@@ -42,6 +43,12 @@ def add_options(parser: ArgumentParser) -> None:
         "--batched", action="store_true", help="whoever encrypts may pack many values together"
     )
     parser.add_argument("--approximate", action="store_true", help="allow CKKS")
+    parser.add_argument(
+        "--verified", action="store_true", help="senders prove that their values are in range"
+    )
+    parser.add_argument(
+        "--trustees", type=int, default=0, help="who share the key; a majority of them decrypt"
+    )
     parser.add_argument("--model", choices=("sci", "paper"), help="sci by default")
     power = parser.add_mutually_exclusive_group()
     power.add_argument("--watts", type=float, help="replace the model's power")
@@ -71,7 +78,7 @@ def run(options: Namespace) -> int:
     from phe_carbon.advisor.workload import Workload
     from phe_carbon.results.reading import read_results
 
-    job = Workload(**{name: getattr(options, name) for name in (*_JOB, *_DEPLOYMENT)})
+    job = Workload(**{name: getattr(options, name) for name in (*_JOB, *_DEPLOYMENT, *_PROTOCOLS)})
     settings = {name: getattr(options, name) for name in _SETTINGS}
     results = read_results(*options.results) if options.results else None
     if options.calibration:

@@ -424,3 +424,58 @@ def test_halving_keeps_a_jobs_shape():
     for job in (Workload(1, 0, 5), Workload(1, 5, 0, 6)):
         with pytest.raises(ValueError, match="raise encryptions"):
             Layout.of(job).whole()
+
+
+PROTOCOLS = {
+    ("share_key", 1, ""): [90, 110],
+    **{("load_shared_key", n, ""): 2 + n for n in (1, 5)},
+    **{("prove", n, ""): 30 + 10 * n for n in (3, 30)},
+    **{("verify", n, ""): 3 + n for n in (3, 30)},
+    **{("decrypt_part", n, ""): 5 + 5 * n for n in (1, 3)},
+    **{("combine_parts", n, ""): 3 + 3 * n for n in (1, 3)},
+}
+SAFE_ADVISOR = Advisor(pd.concat([ROWS, rows_of("paillier", PROTOCOLS)]))
+TEN_BALLOTS = {"senders": 10, "value_bits": 2, "transfers": 1, "advisor": SAFE_ADVISOR}
+
+
+def test_proofs_and_trustees():
+    plain = cost("paillier", 1, 30, 27, 3, **TEN_BALLOTS).steps
+    assert cost("paillier", 1, 30, 27, 3, verified=True, trustees=3, **TEN_BALLOTS).steps == approx(
+        {
+            "making keys": 100,
+            "encrypting": plain["encrypting"],
+            "proving": 10 * (30 + 10 * 6) - plain["encrypting"],
+            "saving and loading": 11 * 5,  # the key, by each sender and the server
+            "combining": 9 * 0.5,
+            "verifying": (1 + 2) * (3 + 60),  # the server, and two of the three trustees
+            "re-randomising": 0,
+            "decrypting": 2 * 20 + 2 / 3 * 12,
+        }
+    )
+
+
+def test_proofs_or_trustees_alone():
+    plain = cost("paillier", 1, 30, 27, 3, **TEN_BALLOTS).steps
+    shared = cost("paillier", 1, 30, 27, 3, trustees=5, **TEN_BALLOTS).steps
+    loading = plain["saving and loading"] + 11 * (7 - 2)
+    changed = {"making keys": 100, "saving and loading": loading, "decrypting": 3 * 20 + 12}
+    assert shared == approx(plain | changed)
+    proved = cost("paillier", 1, 30, 27, 3, verified=True, **TEN_BALLOTS).steps
+    assert (proved["verifying"], proved["making keys"]) == (63, 10)
+    assert proved["decrypting"] == plain["decrypting"]
+
+
+@pytest.mark.parametrize(
+    ("choice", "job", "objection"),
+    [
+        ("paillier-packed", {"verified": True}, "packed values have no proofs"),
+        ("paillier-packed", {"trustees": 3}, ""),
+        ("bfv", {"trustees": 3}, "has no shared key here"),
+        ("okamoto-uchiyama", {"verified": True}, "has no proofs here"),
+        ("ec-elgamal", {"verified": True}, "no timings at 128 bits"),
+    ],
+)
+def test_what_proofs_and_trustees_rule_out(choice, job, objection):
+    option = SAFE_ADVISOR.option(choice, Workload(1, 30, 29, 1, batched=True, **job), 128)
+    assert option.objection.startswith(objection)
+    assert bool(option.priced) == (not objection)

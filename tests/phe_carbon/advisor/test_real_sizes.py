@@ -25,6 +25,22 @@ def test_senders_documents(scheme, each):
     assert answer["network_bytes"] == pytest.approx(2 * ciphertexts + 4 * key, rel=0.04)
 
 
+@pytest.mark.parametrize("scheme", ["ec-elgamal", "exponential-elgamal", "paillier"])
+def test_ballots_parts_and_a_shared_key(scheme):
+    public, shares = phe.generate_shared_key(scheme, 80, trustees=7, threshold=4)
+    rule = phe.Rule(public, 2, high=2**5 - 1, context="")
+    sent = {name: phe.dumps(rule.encrypt([7, 7], sender=name)) for name in "abc"}
+    total = rule.tally(sent).total
+    results = [total, *(share.decrypt(total) for share in shares[:4])]
+    ballots, key = sum(map(len, sent.values())), len(phe.dumps(public))
+    ciphertexts = ballots + sum(len(phe.dumps(item)) for item in results)
+    job = Workload(1, 6, 4, 2, value_bits=5, senders=3, transfers=2, verified=True, trustees=7)
+    answer = estimate(scheme, job, "France", security=80)
+    assert answer["bytes"] == pytest.approx(ciphertexts + key, rel=0.01)
+    sent_in_all = 2 * ciphertexts + 4 * key + 4 * ballots  # four trustees fetch them to recount
+    assert answer["network_bytes"] == pytest.approx(sent_in_all, rel=0.01)
+
+
 @pytest.mark.parametrize("scheme", ["paillier", "damgard-jurik", "okamoto-uchiyama"])
 def test_a_packed_array(scheme):
     public = phe.generate_key(scheme, 112).public_key

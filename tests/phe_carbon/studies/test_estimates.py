@@ -65,6 +65,22 @@ def test_the_program_makes_the_calls_that_the_docs_give(monkeypatch, job, calls)
     assert {name: made.count(name) for name in made} == calls
 
 
+@pytest.mark.parametrize(
+    ("choice", "safeguards"),
+    [
+        ("ec-elgamal", {"verified": True}),
+        ("ec-elgamal", {"verified": True, "trustees": 3}),
+        ("paillier", {"verified": True, "trustees": 3}),
+        ("paillier-packed", {"trustees": 3, "batched": True}),
+    ],
+)
+def test_proofs_and_trustees_run_and_give_the_plain_answer(choice, safeguards):
+    for senders in (0, 2, 8):  # several ballots each, or a part of the results each
+        job = Workload(0, 8, 6, 2, value_bits=2, senders=senders, transfers=1, **safeguards)
+        trial = trial_of(choice, job)
+        assert trial.check(trial.run())
+
+
 def test_a_long_job_is_scaled_down():
     advisor, job = committed_advisor(), Workload(1, 3e9, 3e9, 3, value_bits=1, senders=1e9)
     short = checking.shortened(advisor, "ec-elgamal", job, 128, 5)
@@ -89,8 +105,10 @@ def test_a_check_never_compares_two_machines(command, tmp_path):
 
 def test_the_committed_validation_is_the_seeds_draw():
     rows = committed_run("estimates")
-    drawn = [(case.scheme, case.options["workload"]) for case in islice(drawn_cases(SEED), JOBS)]
-    assert list(zip(rows["scheme"], metric(rows, "workload"), strict=True)) == drawn
+    cases = list(islice(drawn_cases(SEED), JOBS))
+    assert rows["scheme"].tolist() == [case.scheme for case in cases]
+    drawn = [Workload(**case.options["workload"]) for case in cases]
+    assert [Workload(**job) for job in metric(rows, "workload")] == drawn
     assert set(rows["status"]) == {"ok"}
 
 
