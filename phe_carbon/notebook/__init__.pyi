@@ -101,6 +101,11 @@ from phe_carbon.studies.variability.analysis import cycles_beside_table18 as cyc
 from phe_carbon.studies.variability.analysis import table18 as table18
 from phe_carbon.studies.variability.claims import variability_claims as variability_claims
 from phe_carbon.studies.variability.coverage import coverage_table as coverage_table
+from phe_carbon.studies.verifiable.analysis import election as election
+from phe_carbon.studies.verifiable.analysis import election_bill as election_bill
+from phe_carbon.studies.verifiable.analysis import per_selection as per_selection
+from phe_carbon.studies.verifiable.cheating import with_votes_added as with_votes_added
+from phe_carbon.studies.verifiable.committee import Committee as Committee
 from phe_carbon.tracking.tracker import track as track
 from phe_carbon.views import charts as charts
 from phe_carbon.views.accuracy import accuracy_chart as accuracy_chart
