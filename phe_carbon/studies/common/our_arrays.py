@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import Any
 
 import phe
+from phe.math import lanes
 from phe_carbon.bench.trial import Trial
 from phe_carbon.studies.common.jobs import job_inputs, job_total
 from phe_carbon.studies.common.ours import BOUND, Ours
@@ -19,13 +20,31 @@ def stored_bytes(encrypted: Any) -> dict[str, int]:
 
 
 class OurArrays(Ours):
+    """Each row names the back end that held its array."""
+
     def __init__(self, **arguments: Any) -> None:
         super().__init__(**arguments)
         self.encrypt_values(self.key, [1, 2])  # numpy's import is no part of any operation
 
+    def _noted(self, v: Any) -> Any:
+        self._backend = v.backend
+        return v
+
+    def _facts(self) -> dict[str, Any]:
+        return self.describe(self.key) | {"backend": self._backend}
+
+    def encrypt_values(self, key: phe.PrivateKey, values: list[int], **options: Any) -> Any:
+        return self._noted(key.public_key.encrypt(values, bound=BOUND, **options))
+
+    def _sample(self, size: int) -> tuple[list[int], Any]:
+        values, v = super()._sample(size)
+        return values, self._noted(v)
+
+    def trial(self, run: Any, check: Any, *, repeatable: bool = True) -> Trial:
+        return Trial(run, check, repeatable, lambda _: self._facts())
+
     def encrypt_array(self, size: int) -> Trial:
-        facts = self.describe(self.key)
-        return super().encrypt_array(size)._replace(facts=lambda c: facts | stored_bytes(c))
+        return super().encrypt_array(size)._replace(facts=lambda c: self._facts() | stored_bytes(c))
 
     def rerandomize(self, size: int) -> Trial:
         values, v = self._sample(size)
@@ -50,7 +69,7 @@ class OurArrays(Ours):
         key, cents = self.cold_key(), [37 * value for value in self.draw(size)]
         salaries = [value / 100 for value in cents]
         return self.trial(
-            lambda: key.decrypt(key.public_key.encrypt(salaries, packed=True).sum(), exact=True),
+            lambda: key.decrypt(self._noted(key.encrypt(salaries, packed=True)).sum(), exact=True),
             lambda total: total == Fraction(sum(cents), 100),
             repeatable=False,
         )
@@ -60,30 +79,32 @@ class OurArrays(Ours):
         key, (values, weights) = self.cold_key(), job_inputs(size)
 
         def run() -> tuple[Any, int]:
-            v = key.public_key.encrypt(values, bound=BOUND, packed=packed)
+            v = self.encrypt_values(key, values, packed=packed)
             # The result is re-randomised, as it would be on leaving the server.
             return v, key.decrypt((v @ weights if weighted else v.sum()).rerandomize())
 
         expected = job_total(values, weights, weighted)
-        facts = self.describe(key)
         return Trial(
-            run, lambda out: out[1] == expected, False, lambda out: facts | stored_bytes(out[0])
+            run,
+            lambda out: out[1] == expected,
+            False,
+            lambda out: self._facts() | stored_bytes(out[0]),
         )
 
 
 class LargeArrays(OurArrays):
-    """Arrays too long to decrypt after every repetition. Each row names the array's back end.
+    """Arrays too long to decrypt after every repetition.
 
     Unless `cold` is off, each repetition gets its key without precomputed powers, and so pays for
-    them. An untimed array of the same size comes first, which loads the kernels.
+    them. Loading numba, once in a process, is not timed.
     """
 
     libraries = ("gmpy2", "numba")
 
     def __init__(self, cold: bool = True, **arguments: Any) -> None:
         self._cold = cold
-        self._backend: dict[str, str] = {}
         super().__init__(**arguments)
+        lanes.choose(self.key.public_key.mathematics.group, 10**9, 10**3)  # starts the engine
 
     def warm_up(self, key: phe.PrivateKey) -> None:
         if not self._cold:
@@ -96,14 +117,6 @@ class LargeArrays(OurArrays):
         return super().holds_all(key, ciphertexts[::step], values[::step]) and (
             not summable or self.holds(key, ciphertexts.sum(), sum(values))
         )
-
-    def _sample(self, size: int) -> tuple[list[int], Any]:
-        values, v = super()._sample(size)
-        self._backend = {"backend": getattr(v, "backend", v.public_key.backend)}
-        return values, v
-
-    def trial(self, run: Any, check: Any, *, repeatable: bool = True) -> Trial:
-        return Trial(run, check, repeatable, lambda _: self.describe(self.key) | self._backend)
 
     def _keyed(self, run: Callable[[phe.PrivateKey], Any], check: Any) -> Trial:
         key = self.cold_key() if self._cold else self.key
@@ -124,6 +137,6 @@ class LargeArrays(OurArrays):
         """`phe` chooses its own slots."""
         values, _ = self._sample(size)
         return self._keyed(
-            lambda key: key.decrypt(key.encrypt(values, bound=BOUND, packed=True).sum()),
+            lambda key: key.decrypt(self.encrypt_values(key, values, packed=True).sum()),
             lambda total: total == sum(values),
         )
