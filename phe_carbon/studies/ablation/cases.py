@@ -16,7 +16,7 @@ def cases(full: bool) -> Iterator[Case]:
     for scheme in PAPER_SCHEMES:
         arguments = key_arguments(scheme, security)
         ladder = fixture("ablation.ladder:Ladder", extra="lightphe", **arguments)
-        case = case_maker(ladder, study="ablation", scheme=scheme, security=security, repetitions=6)
+        case = case_maker(ladder, study="ablation", scheme=scheme, security=security, repetitions=9)
         size = _SHORTER_VECTORS.get(scheme, _VECTOR_SIZE) if full else 50
         for stage, operation in product((*STAGES, COLD), OPERATIONS):
             label, options = {"implementation": stage}, {"operation": operation}

@@ -17,10 +17,10 @@ _VARIABLES = {
 _BACKEND_SIZES = {
     "okamoto-uchiyama": 2000,
     "damgard-jurik": 1000,
-    "elgamal": 2000,
-    "exponential-elgamal": 2000,
+    "elgamal": 1000,
+    "exponential-elgamal": 1000,
 }
-_CORE_SIZES = {"paillier": 20_000, "ec-elgamal": 100_000}
+_CORE_SIZES = {"paillier": 15_000, "ec-elgamal": 50_000}
 
 
 def _maker(target: str, arguments: dict[str, Any], variant: str = "") -> Callable[..., Case]:
@@ -35,10 +35,10 @@ def cases(full: bool) -> Iterator[Case]:
             arguments = key_arguments(scheme, 128) | {"variables": _VARIABLES[variant]}
             case = _maker("arrays.forced:arrays", arguments, variant)
             for operation in ("encrypt_array", "decrypt_array"):
-                yield case(operation, sizes[scheme] if full else 20)
+                yield case(operation, sizes[scheme] if full else 20, budget_factor=2)
     paillier = key_arguments("paillier", 128)
     case = _maker("common.our_arrays:OurArrays", paillier)
-    yield from (case(name, 200 if full else 20) for name in ("rerandomize", "save", "load"))
+    yield from (case(name, 100 if full else 20) for name in ("rerandomize", "save", "load"))
     for size in (10**4, 10**5, 10**6) if full else (500,):
         # A process for each size, so that peak memory is that size's.
         yield _maker("common.our_arrays:LargeArrays", paillier)("payroll", size)

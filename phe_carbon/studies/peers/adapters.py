@@ -9,7 +9,13 @@ from typing import Any
 from phe_carbon.studies.common.library import Library
 
 
-class PythonPaillier(Library):
+class _Peer(Library):
+    def holds_all(self, key: Any, ciphertexts: Any, values: list[int]) -> bool:
+        """By their total, since decrypting each would take far longer than what was timed."""
+        return self.holds(key, self.total(key, ciphertexts), sum(values))
+
+
+class PythonPaillier(_Peer):
     libraries = ("phe", "gmpy2")
 
     def __init__(self, **arguments: Any) -> None:
@@ -26,7 +32,7 @@ class PythonPaillier(Library):
         return key[1].decrypt(ciphertext)
 
 
-class PyPaillier(Library):
+class PyPaillier(_Peer):
     libraries = ("pypaillier",)
 
     def __init__(self, **arguments: Any) -> None:
@@ -62,7 +68,7 @@ class PyPaillier(Library):
         return self._rust.add_many(key[0], ciphertexts)
 
 
-class Ipcl(Library):
+class Ipcl(_Peer):
     """Through its bindings, which spares it the fixed-point encoding of each value in Python."""
 
     libraries = ("ipcl-python",)
@@ -114,7 +120,7 @@ class _HeuKit:
         self.add = self.arrays.phe.add
 
 
-class Heu(Library):
+class Heu(_Peer):
     libraries = ("sf-heu",)
     _SCHEMAS = {
         "paillier": "ZPaillier",

@@ -35,9 +35,16 @@ _ARRAYS = {
     ("okamoto-uchiyama", 128): (20_000, ("heu",)),
     ("damgard-jurik", 128): (10_000, ("heu",)),
 }
-_PEER_SIZES = {"heu": 48, "ipcl": 512, "python-paillier": 16, "pypaillier": 48}
-_QUICK_SCHEME_SIZES = {"ec-elgamal": 5000, "okamoto-uchiyama": 512}
-_PACKED_CELLS, _JOINED_CELLS = 128, 8  # multiples of eight, to fill IPCL's vectors
+# A peer's lengths, by its scheme or else its name: of most arrays, and of one that it decrypts.
+# IPCL's are multiples of eight, to fill its vectors.
+_PEER_SIZES = {
+    "ec-elgamal": (2000, 2000),
+    "okamoto-uchiyama": (512, 128),
+    "ipcl": (512, 512),
+    "python-paillier": (24, 16),
+}
+_OTHER_SIZES = (64, 16)
+_PACKED_CELLS, _JOINED_CELLS = 256, 8
 _SLOT_BITS = slot_width(PLAINTEXT_BITS)
 
 
@@ -54,17 +61,17 @@ def cases(full: bool) -> Iterator[Case]:
         # Its linear scan takes minutes; the ablation study times that on a smaller value.
         yield from map(lightphe, ("encrypt", "operation", *["decrypt"] * (scheme not in SEARCHING)))
         if (scheme, 128) in _ARRAYS:
-            yield lightphe("first_use", budget_factor=0.25)
+            yield lightphe("first_use", budget_factor=0.3)
     # 40 bits hold the total.
     bfv = fixture("common.seal:Bfv", extra="lattice", ring=8192, plain_bits=40)
     case = case_maker(bfv, study="peers", implementation="seal", scheme="bfv", security=128)
-    yield case("packed_sum", 100_000 if full else 200, repetitions=6)
+    yield case("packed_sum", 100_000 if full else 200, repetitions=5)
 
 
 def _maker(name: str, target: str, scheme: str, security: int) -> Callable[..., Case]:
     shared = fixture(target, None if name == OURS else name, **key_arguments(scheme, security))
     label: dict[str, Any] = {"study": "peers", "scheme": scheme, "security": security}
-    return case_maker(shared, implementation=name, repetitions=6, **label)
+    return case_maker(shared, implementation=name, repetitions=5, **label)
 
 
 def _single_values(case: Callable[..., Case]) -> Iterator[Case]:
@@ -83,16 +90,18 @@ def _ours(scheme: str, security: int, size: int) -> Iterator[Case]:
     yield single("first_use")
     case = _maker(OURS, "common.our_arrays:LargeArrays", scheme, security)
     packed = () if scheme == "ec-elgamal" else ("packed_sum",)
-    yield from (case(operation, size) for operation in (*_array_operations(scheme), *packed))
+    for operation in (*_array_operations(scheme), *packed):
+        yield case(operation, size, budget_factor=4)
 
 
 def _peer(name: str, scheme: str, security: int) -> Iterator[Case]:
     case = _maker(name, _ADAPTERS[name], scheme, security)
     yield from _single_values(case)
     if name != "pypaillier":  # one key can take it minutes
-        yield case("first_use", budget_factor=0.25)
-    size = _QUICK_SCHEME_SIZES.get(scheme, _PEER_SIZES[name])
-    yield from (case(operation, size) for operation in _array_operations(scheme))
+        yield case("first_use", budget_factor=0.3)
+    size, decrypted = _PEER_SIZES.get(scheme) or _PEER_SIZES.get(name, _OTHER_SIZES)
+    for operation in _array_operations(scheme):
+        yield case(operation, decrypted if operation == "decrypt_array" else size)
     if name in ("heu", "ipcl") and scheme != "ec-elgamal":
         bits = _plaintext_bits(scheme, MODULUS_BITS[security])
         slots = slots_within(bits, _SLOT_BITS)
