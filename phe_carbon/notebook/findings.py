@@ -126,7 +126,10 @@ def against_the_peers(fastest: pd.DataFrame) -> Finding:
         )
         sentences.append(f"Its worst losses, by scheme: {listed}.")
     if ((worst["scheme"] == "okamoto-uchiyama") & (worst["peer"] == "HEU")).any():
-        sentences.append("HEU's Okamoto–Uchiyama uses far shorter noise and a small subgroup.")
+        sentences.append(
+            "HEU's Okamoto–Uchiyama owes much to far shorter noise and a small subgroup, which "
+            "add security assumptions."
+        )
     return Finding(
         f"Against the fastest other library, phe wins {wins} of {len(fastest)} comparisons and "
         f"loses {len(losses)}.",

@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Callable
 from fractions import Fraction
+from importlib.util import find_spec
 from typing import Any
 
 import phe
@@ -99,7 +100,7 @@ class LargeArrays(OurArrays):
     them. Loading numba, once in a process, is not timed.
     """
 
-    libraries = ("gmpy2", "numba")
+    libraries = tuple(filter(find_spec, ("gmpy2", "numba")))  # not every platform has numba
 
     def __init__(self, cold: bool = True, **arguments: Any) -> None:
         self._cold = cold
