@@ -226,7 +226,7 @@ def test_logarithms_far_apart_are_all_found(path, curve):
 
 def test_a_value_past_its_bound_is_caught_in_lanes(key_for, path):
     key = key_for("paillier")
-    v = key.encrypt([1] * 50 + [2**30, -1] + [1] * 50)
+    v = key.encrypt([1] * 50 + [2**11, -1] + [1] * 50)  # in slots of 11 bits, these two cancel
     v.encoding = v.encoding._replace(bound=1000)
     with pytest.raises(phe.CapacityError):
         key.decrypt(v)
