@@ -71,12 +71,13 @@ class Recipe(NamedTuple):
 
     def keep(self, panel: Panel) -> Kept:
         state, chosen = panel.state, self.fixed(panel.controls)
-        for name, control in panel.controls.items():
-            if name not in ("watts", *panel.answer.unused):
-                chosen |= self.parameters_of(name, control, state[name])
         # Unmoved watts keep their source, which a bare number would lose.
-        if any(state.get(name) != panel.start.get(name) for name in ("watts", "model")):
-            chosen["power"] = state["watts"]
+        power_moved = any(state.get(name) != panel.start.get(name) for name in ("watts", "model"))
+        for name, control in panel.controls.items():
+            if name == "watts":
+                chosen |= {"power": state[name]} if power_moved else {}
+            elif name not in panel.answer.unused:
+                chosen |= self.parameters_of(name, control, state[name])
         options = (f"-p {name} {shlex.quote(_typed(value))}" for name, value in chosen.items())
         return Kept(
             "\n".join(f"{name} = {_python(value)}" for name, value in chosen.items()),
