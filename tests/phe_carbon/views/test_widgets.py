@@ -5,8 +5,10 @@ import re
 import shutil
 import subprocess
 import sys
+import urllib.request
 from contextlib import contextmanager
 
+import psutil
 import pytest
 
 import carbon_model as cm
@@ -103,30 +105,64 @@ def notebook(tmp_path, monkeypatch):
     return shutil.copy(find_notebooks(["sensitivity"])[0], "sliders.ipynb")
 
 
-def test_sliders_in_jupyterlab(need, page, notebook):
+def test_sliders_in_jupyterlab_and_in_the_notebook_that_it_saves(need, page, notebook):
+    from playwright.sync_api import expect
+
     need("jupyterlab")
-    with serving("jupyterlab", "--ip=127.0.0.1", *LAB_OPTIONS) as origin:
-        page.goto(f"{origin}/lab/tree/{notebook}?token=test")
+    answers = page.locator(".phe-headline:visible")
+
+    def wait_for_kernel():
         page.wait_for_function(
             "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status == "
             "'idle'"
         )
+
+    with serving("jupyterlab", "--ip=127.0.0.1", *LAB_OPTIONS) as origin:
+        page.goto(f"{origin}/lab/tree/{notebook}?token=test")
+        wait_for_kernel()
         page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
         slide_type_and_zoom(page)
+        expect(answers).to_have_count(1)
+        page.get_by_role("button", name="Keep this scenario").click()
+        expect(page.locator(".widget-html pre").nth(1)).to_contain_text("-p power 42")
         page.evaluate("jupyterapp.commands.execute('docmanager:save')")
+        shutil.copy(notebook, "reopened.ipynb")  # it will get a new kernel
         page.reload()
         expect_answer(page, 42, 1.21, 1200)
         enter(page, "Power", "34.7 W cpu-package")
         expect_answer(page, 34.7, 1.21, 1200)
 
+        page.goto(f"{origin}/lab/tree/reopened.ipynb?reset")
+        wait_for_kernel()
+        mg = 6.833 * 42 / 3600 * 1.21 * 1200 * 1.35
+        expect(answers).to_contain_text(f"{mg:.3g} mg", timeout=120_000)
+        missing = page.get_by_text("model not found")
+        missing.wait_for(state="attached")
+        expect(missing).to_be_hidden()
 
-def test_sliders_in_voila(need, page, notebook):
+
+def test_the_voila_command_serves_sliders_on_loopback_with_a_token(need, page, notebook):
     need("voila")
-    with serving("voila", "--Voila.ip=127.0.0.1", notebook) as origin:
-        page.goto(origin)
-        slide_type_and_zoom(page)
-        page.reload()  # Voilà then starts a new kernel
-        expect_answer(page, 34.7, 1.2, 475)
+    command = [sys.executable, "-m", "phe_carbon", "lab", ".", "--voila", f"--port={free_port()}"]
+    environment = os.environ | {"BROWSER": "true"}  # a command that opens nothing
+    with psutil.Popen(command, env=environment, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            printed = (
+                re.search(r"(http://127.0.0.1:\d+)/?(\?token=\w+)", x) for x in server.stderr
+            )
+            origin, token = next(filter(None, printed)).groups()
+            page.goto(origin + token)
+            page.goto(f"{origin}/voila/render/{notebook}")
+            slide_type_and_zoom(page)
+            assert page.locator(".phe-headline:visible").count() == 1
+            with urllib.request.urlopen(f"{origin}/voila/render/{notebook}") as without_token:
+                assert "/login" in without_token.url
+            started = server.children(recursive=True)
+            listening = [c for c in started[0].net_connections() if c.status == "LISTEN"]
+            assert {each.laddr.ip for each in listening} == {"127.0.0.1"}
+        finally:
+            server.terminate()
+    assert psutil.wait_procs(started, 20)[1] == []
 
 
 def test_presets_and_counts_in_the_what_if_panel(need, page, notebook):
@@ -134,7 +170,7 @@ def test_presets_and_counts_in_the_what_if_panel(need, page, notebook):
 
     need("voila")
     shutil.copy(find_notebooks(["what-if"])[0], notebook)
-    headline, preset = page.locator(".phe-headline"), page.get_by_label("Place")
+    headline, preset = page.locator(".widget-html .phe-headline"), page.get_by_label("Place")
 
     def expect_advice(place, encryptions):
         scenario = cm.Scenario(place, cpu=committed_advisor().cpu)
