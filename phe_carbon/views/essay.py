@@ -72,7 +72,7 @@ def _figure(figure: dict[str, Any], about: dict[str, str]) -> Block:
     title, credit = title_and_credit(figure)
     source = about.get("source", "")
     return {
-        "figure": figure,
+        "figure": titled(figure),  # which also gives a height to a figure that has none
         "printed": titled(figure, source)["layout"],
         "name": about.get("name", ""),
         "title": typeset(title),
