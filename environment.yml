@@ -12,10 +12,12 @@ dependencies:
   - ipywidgets
   - jupyterlab
   - lazy-loader
+  - numba
   - numpy
   - pandas
   - papermill
   - plotly
+  - scikit-learn
   - scipy
   # The programs that the companion studies time.
   - openssl>=3.5
