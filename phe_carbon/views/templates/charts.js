@@ -13,6 +13,7 @@ class Chart {
     this.element = element;
     this.figure = JSON.parse(element.nextElementSibling.textContent);
     if (element.dataset.about) this.figure = onePanel(this.figure, element.dataset.about);
+    element.classList.toggle("shaded", this.figure.data.some((trace) => trace.z || trace.fill));
     this.fit(element.clientWidth);
     for (const button of element.parentElement.querySelectorAll("[data-format]")) {
       button.onclick = () => this.download(button.dataset.format);

@@ -2,6 +2,7 @@
 const ONE_COLUMN_BELOW = 620;
 const LINE = 15; // pixels of a line of text
 const FONT = "Helvetica, Arial, sans-serif";
+const CLEAR = "rgba(0,0,0,0)";
 const ruler = document.createElement("canvas").getContext("2d");
 
 function textWidth(text, size) {
@@ -174,7 +175,8 @@ function fitRadar({ data, layout }, width) {
   const labels = spokes.map((text) => wrap(text, 0.16 * width, size));
   const side = widest(labels.flat(), size) + 12;
   const ticktext = labels.map((lines) => lines.join("<br>"));
-  Object.assign(layout.polar.angularaxis, { tickmode: "array", tickvals: spokes, ticktext });
+  Object.assign((layout.polar.angularaxis ??= {}), { tickmode: "array", tickvals: spokes, ticktext });
+  layout.polar.bgcolor = CLEAR;
   layout.margin = { l: side, r: side, t: 45, b: 45 };
   return Math.min(400, width - 2 * side) + 90;
 }
@@ -194,6 +196,7 @@ function fitted({ data, layout }, width) {
   const plannedHeight = layout.height - (layout.meta?.title_pixels ?? 0) - 140;
   const size = Math.min(layout.font?.size ?? 13, width < ONE_COLUMN_BELOW ? 11 : 13);
   Object.assign(layout, { title: { text: "" }, font: { size }, margin: {}, dragmode: false, width });
+  layout.paper_bgcolor = layout.plot_bgcolor = CLEAR;
   const height = layout.polar ? fitRadar(figure, width) : fitPanels(figure, width, plannedHeight);
   const keyHeight = fitLegend(figure, width) + fitColourScale(figure, width);
   layout.margin.b += keyHeight;
