@@ -40,7 +40,7 @@ for (const box of boxes) {
     const letters = cell.textContent.length;
     cell.dataset.heading = headings[cell.cellIndex] ?? "";
     if (letters > LONG_CELL) cell.className = "long";
-    else if (letters < 13) cell.className = "short";
+    else if (letters < 13 || !/[a-z]/i.test(cell.textContent)) cell.className = "short";
   }
 }
 
