@@ -4,6 +4,7 @@ They import pandas and the rest only once they run, so that `--help` is quick.
 """
 
 import argparse
+import io
 import logging
 import signal
 import subprocess
@@ -45,6 +46,8 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a console in cp1252 lacks some characters
+        sys.stdout.reconfigure(errors="backslashreplace")
     options = parse(arguments)
     logging.basicConfig(format="%(message)s")
     logging.getLogger("phe_carbon").setLevel(logging.INFO)
