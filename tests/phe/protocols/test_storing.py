@@ -1,6 +1,7 @@
 import json
 import stat
 import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -111,3 +112,23 @@ def test_an_observer_hears_of_each_kind(everything, monkeypatch):
     monkeypatch.setattr("phe.observing.observer", listener)
     sizes = [len(phe.dumpb(phe.loads(phe.dumps(item), everything[0]))) for item in everything]
     assert [size for _, _, size in heard[2::3]] == sizes
+
+
+def on_file(scheme, name, key=None):
+    return phe.load(Path(__file__).parents[2] / f"fixtures/records/{scheme}/{name}.json", key)
+
+
+@pytest.mark.parametrize("scheme", ["ec-elgamal", "paillier"])
+def test_an_earlier_record_still_rechecks(scheme):
+    key, names = on_file(scheme, "key"), ("rule", "ballot", "tally", "share-1", "part-2")
+    rule, ballot, tally, share, part = (on_file(scheme, name, key) for name in names)
+    parts = [share.decrypt(tally.total), part]
+    assert phe.recheck(rule, {"Ann": ballot, "Eve": ballot}, tally, parts).tolist() == [1, -1]
+
+
+def test_an_earlier_ceremony_still_finishes():
+    offers, deals = (
+        [on_file("ec-elgamal", f"{kind}-{n}") for n in "12"] for kind in ("offer", "deal")
+    )
+    share = on_file("ec-elgamal", "trustee-1").finish(offers, deals)
+    assert phe.dumps(share) == phe.dumps(on_file("ec-elgamal", "share-1"))
