@@ -14,7 +14,7 @@ from phe_carbon.studies.verifiable.cases import PEER, STUDY
 _LINES = {
     "Encryption": ("encrypting", "saving and loading", "re-randomising"),
     "Proofs": ("proving",),
-    "Verification": ("verifying", "combining"),
+    "Verifying and adding": ("verifying", "combining"),
     "Key and decryption": ("making keys", "decrypting"),
 }
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import phe
+from phe.protocols.sharing import checked_counts
 
 _secrets: dict[str, Any] = {}  # of the one trustee in this process
 
@@ -61,6 +62,7 @@ class Committee:
     """Starts the trustees, who make a key without a dealer. `close` ends them and their `board`."""
 
     def __init__(self, scheme: str, *, trustees: int, threshold: int, context: str) -> None:
+        checked_counts(trustees, threshold)  # before any process starts
         self._folder = tempfile.TemporaryDirectory()
         self.board, everyone = Board(Path(self._folder.name)), range(1, trustees + 1)
         self._processes = {n: ProcessPoolExecutor(1, get_context("spawn")) for n in everyone}
