@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from carbon_model.reference import look_up
+from phe.protocols.sharing import MAX_TRUSTEES
 
 Reader = Callable[[Any], Any]
 
@@ -167,7 +168,9 @@ READERS: dict[str, Reader] = {
     "senders": _number(kind=int),
     **dict.fromkeys(("transfers", "stored_days"), _number()),
     **dict.fromkeys(("messages", "values", "voters"), _number(1, kind=int)),
-    **dict.fromkeys(("candidates", "trustees"), _number(2, 1000, int)),
+    "candidates": _number(2, 1000, int),
+    "trustees": _number(0, MAX_TRUSTEES, int),
+    "verified": _flag,
     "need": _choice("addition", "multiplication", "xor"),
     "value_bits": _number(1, 4096, int),
     "batched": _flag,

@@ -1,7 +1,7 @@
 """The what-if panel: a workload and a site in, the advisor's ranking out."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import fields
 from functools import partial
 from typing import Any
 
@@ -62,6 +62,8 @@ def what_if_panel(
         "need": menu("The job needs", {need: need for need in NEEDS}, job.need),
         "batched": tick_box("Values may be packed together", job.batched),
         "approximate": tick_box("An approximate sum will do", job.approximate),
+        "verified": tick_box("Senders prove that their values are in range", job.verified),
+        "trustees": slider("trustees", "Trustees", job.trustees, 0, 15, 1),
     }
 
     def follow(before: State, after: State) -> State:
@@ -73,16 +75,16 @@ def what_if_panel(
     return Panel(
         "The safe choices for this job (modelled)",
         controls,
-        partial(_answer, advisor, job),
+        partial(_answer, advisor),
         follow,
         notebook="10-what-if",
         in_browser=partial(ranking_in_browser, advisor, job, controls),
     )
 
 
-def _answer(advisor: Advisor, job: Workload, **state: Any) -> Answer:
+def _answer(advisor: Advisor, **state: Any) -> Answer:
     scenario = advice.scenario_of(advisor.cpu, state["model"], state)
-    job = replace(job, **{name: state[name] for name in vars(job) if name in state})
+    job = Workload(**{field.name: state[field.name] for field in fields(Workload)})
     ranking = advisor.advise(job, scenario, state["security"])
     safe, objections = ranking[ranking["objection"] == ""], ranking["objection"]
     untimed = objections.index[objections.str.startswith(NOT_TIMED)]

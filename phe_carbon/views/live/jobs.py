@@ -12,6 +12,9 @@ JobOfSize = Callable[[int], Workload]
 
 JOBS: dict[str, JobOfSize] = {
     "A yes-or-no vote": lambda n: Workload(1, n, n, 1, value_bits=1, senders=n),
+    "A vote with proofs and five trustees": (
+        lambda n: Workload(1, n, n, 1, value_bits=1, senders=n, verified=True, trustees=5)
+    ),
     "A sum of everyone's own number": lambda n: Workload(1, n, n, 1, senders=n),
     "A sum of one owner's numbers": lambda n: Workload(1, n, n, 1),
     "One owner's sum, packed": lambda n: Workload(1, n, n, 1, batched=True),
