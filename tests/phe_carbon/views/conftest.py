@@ -1,8 +1,13 @@
+import os
 import re
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
+from filelock import FileLock
+
+from phe_carbon.cli import main
 
 
 @pytest.fixture
@@ -46,3 +51,16 @@ def pdflatex(need, tmp_path):
         return re.findall("^!.*|^Overfull.*|Float too large.*|Missing character.*", log, re.M), text
 
     return pdflatex
+
+
+@pytest.fixture(scope="session")
+def report(tmp_path_factory):
+    """The whole report, made once for all test processes. PHE_CARBON_REPORT names a ready one."""
+    if ready := os.environ.get("PHE_CARBON_REPORT"):
+        return Path(ready).resolve()
+    own = tmp_path_factory.getbasetemp()
+    folder = (own.parent if os.environ.get("PYTEST_XDIST_WORKER") else own) / "report"
+    with FileLock(folder.with_suffix(".lock")):
+        if not folder.exists():
+            assert main(["run", "--out", str(folder)]) == 0
+    return folder
