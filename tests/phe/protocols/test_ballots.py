@@ -236,3 +236,20 @@ def test_arguments_of_the_wrong_kind():
         board(KEY.public_key).encrypt([1, 0, 0], sender=17)
     with pytest.raises(phe.Error, match="pairs"):
         board(KEY.public_key).tally([board(KEY.public_key).encrypt([1, 0, 0], sender="17")])
+
+
+@pytest.mark.parametrize("backend", ["gmpy2", "portable"])
+def test_degenerate_ballots_do_not_upset_a_batch(shared, opened, monkeypatch, need, backend):
+    """A sender may choose noise of 0 or 1, so that identities and equal elements meet."""
+    if backend == "portable":
+        need("numba")
+    (public, shares), rule = shared, board(shared[0], total=None)
+    tiny = itertools.cycle([0, 1, 1, 0, 1])
+    with monkeypatch.context() as patch:
+        patch.setattr("secrets.randbelow", lambda _: next(tiny))
+        ballots = cast(rule, [0, 1, 2])
+    ballots["Eve"] = rule.encrypt([1, 0, 0], sender="Bo")
+    monkeypatch.setenv("PHE_BACKEND", backend)
+    tally = rule.tally(ballots)
+    assert (tally.accepted, list(tally.rejected)) == (["0", "1", "2"], ["Eve"])
+    assert opened(public, shares, tally.total) == [1, 1, 1]
