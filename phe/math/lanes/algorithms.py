@@ -1,12 +1,14 @@
 """What each lane does with its elements. Inputs are numbered in the order that they are passed."""
 
+from functools import reduce
+
 from phe.math.groups import Element
 from phe.math.lanes.forms import Form
 from phe.math.lanes.programs import Recorder
 
 
-def product(form: Form, recorder: Recorder) -> Element:
-    return form.mul(form.read(recorder, 0), form.read(recorder, 1))
+def product(form: Form, recorder: Recorder, factors: int = 2) -> Element:
+    return reduce(form.mul, (form.read(recorder, at) for at in range(factors)))
 
 
 def power(form: Form, recorder: Recorder, exponent: int) -> Element:

@@ -18,6 +18,7 @@ from phe.math.lanes.ring import Rows
 from phe.math.many import Exponents, Kind, Many, Places
 
 _CONVERTED_AT_ONCE = 4096
+_LONG_RUN = 8  # factors in one call, where bins are full enough
 
 
 class Lanes(Many):
@@ -105,22 +106,25 @@ class Lanes(Many):
         return self.like(rows)
 
     def products(self, places: Places, bins: Places, count: int) -> Self:
-        """Multiplies neighbours within each bin, again and again, until each has one left."""
+        """Multiplies runs of neighbours within each bin, again and again, until one is left."""
         totals, rows = self.form.identity_row.repeat(count, axis=0), self.rows
         order = np.argsort(bins, kind="stable")
         places, bins = places[order].astype(np.int64), bins[order]
         while len(bins):
-            at, first = np.arange(len(bins)), np.diff(bins, prepend=-1) > 0
-            last = np.append(first[1:], True)
-            leading = (at - np.maximum.accumulate(at * first)) % 2 == 0
-            totals[bins[first & last]] = rows[places[first & last]]
-            paired, odd = np.flatnonzero(leading & ~last), np.flatnonzero(leading & last & ~first)
-            pairs = [(rows, places[paired]), (rows, places[paired + 1])]
-            left_over, rows = rows[places[odd]], self.form.run(algorithms.product, pairs)
-            rows = np.concatenate([rows, left_over]) if len(odd) else rows
-            kept = np.concatenate([paired, odd])
-            places = np.argsort(kept, kind="stable").astype(np.int64)
-            bins = bins[kept[places]]
+            starts = np.flatnonzero(np.diff(bins, prepend=-1))
+            lengths = np.diff(starts, append=len(bins))
+            run = _LONG_RUN if len(bins) >= 2 * _LONG_RUN * len(starts) else 2
+            alone = starts[lengths == 1]
+            totals[bins[alone]] = rows[places[alone]]
+            in_runs = np.arange(len(bins)) < (starts + lengths - lengths % run).repeat(lengths)
+            rest = ~in_runs
+            rest[alone] = False
+            factors = [(rows, each) for each in places[in_runs].reshape(-1, run).T.copy()]
+            products = self.form.run(algorithms.product, factors, run)
+            rows = np.concatenate([products, rows[places[rest]]]) if rest.any() else products
+            bins = np.concatenate([bins[in_runs][::run], bins[rest]])
+            places = np.argsort(bins, kind="stable").astype(np.int64)
+            bins = bins[places]
         return self.like(totals)
 
     def product(self) -> Element:
