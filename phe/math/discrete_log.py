@@ -3,8 +3,9 @@
 import math
 from collections.abc import Iterator
 from itertools import cycle
+from operator import mul
 from threading import Lock
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import gmpy2
 
@@ -38,7 +39,7 @@ def search_steps(count: float, size: float, signed: bool) -> float:
 class _BabySteps(NamedTuple):
     """Replaced whole, so that neither a thread nor an interrupt meets half of them."""
 
-    logs: dict[int, int]  # by digest, from 0 up
+    logs: dict[int, int]  # by digest, from 0 up; times the element's sign
     width: int  # how many values one look-up covers
     strides: tuple[Element, Element]  # base^-width and base^width
 
@@ -86,8 +87,8 @@ class SmallLog:
         import numpy as np
 
         baby = self._steps
-        found = [self._look_up(baby, target) for target in targets]
-        sought = np.flatnonzero([log is None for log in found])
+        found = self._look_up_all(baby, targets)
+        sought = np.flatnonzero(np.isnan(found))
         shifted = [targets.take(sought)] * 2
         for baby, side, stride, offset in self._moves(baby, bound, type(targets)):  # noqa: B020
             if len(sought) < _FEWEST_SOUGHT:
@@ -95,14 +96,12 @@ class SmallLog:
             if stride:
                 shifted[side] *= shifted[side].repeated(stride)
                 self._giant_steps += len(sought)
-            for at, element in zip(sought.tolist(), shifted[side], strict=True):
-                if (log := self._look_up(baby, element)) is not None:
-                    found[at] = log + offset
-            still = np.flatnonzero([found[at] is None for at in sought.tolist()])
+            found[sought] = self._look_up_all(baby, shifted[side]) + offset
+            still = np.flatnonzero(np.isnan(found[sought]))
             sought, shifted = sought[still], [each.take(still) for each in shifted]
         for at, target in zip(sought.tolist(), targets.take(sought), strict=True):
             found[at] = self.find(target, bound)
-        return found  # type: ignore[return-value]
+        return found.astype(np.int64).tolist()  # exact, since the window is below 2^53
 
     def _moves(
         self, baby: _BabySteps, bound: int, kind: Kind
@@ -129,13 +128,22 @@ class SmallLog:
 
     def _look_up(self, baby: _BabySteps, element: Element) -> int | None:
         group = self._group
-        log = baby.logs.get(digest := group.digest(element))
+        log = baby.logs.get(group.digest(element))
         if group.digest_is_signed:
-            return -baby.logs[-digest] if log is None and -digest in baby.logs else log
+            return log and log * group.sign(element)
         # A short digest makes a hit only a candidate.
         if log is None or group.canonical(self._powers.pow(log)) != group.canonical(element):
             return None
         return log
+
+    def _look_up_all(self, baby: _BabySteps, elements: Many) -> Any:
+        """An ndarray of floats, with NaN for those not found."""
+        import numpy as np
+
+        if not self._group.digest_is_signed:
+            return np.array([self._look_up(baby, element) for element in elements], float)
+        digests, signs = elements.signed_digests()
+        return np.array(list(map(baby.logs.get, digests)), float) * signs
 
     def _grow(self, size: int, kind: Kind) -> _BabySteps:
         with self._lock:
@@ -143,26 +151,36 @@ class SmallLog:
             if min(size, self._max_steps) <= len(self._steps.logs):
                 return self._steps
             logs = dict(self._steps.logs)
-            walk = self._walk(kind, len(logs), min(size, self._max_steps))
-            for log, element in enumerate(walk, len(logs)):
-                if logs.setdefault(group.digest(element), log) != log:  # keep every one findable
-                    self._max_steps = log
+            for block in self._walk(kind, len(logs), min(size, self._max_steps)):
+                if not self._entered(logs, block):
+                    self._max_steps = len(logs)
                     break
             width = 2 * len(logs) - 1 if group.digest_is_signed else len(logs)
             stride = self._powers.pow(width)
             self._steps = _BabySteps(logs, width, (group.inv(stride), stride))
             return self._steps
 
-    def _walk(self, kind: Kind, start: int, stop: int) -> Iterator[Element]:
+    def _entered(self, logs: dict[int, int], block: Many) -> bool:
+        """False at the first digest that is taken, so that every baby step stays findable."""
+        if self._group.digest_is_signed:
+            digests, signs = block.signed_digests()
+            logs.update(
+                zip(digests, map(mul, signs, range(len(logs), len(logs) + len(block))), strict=True)
+            )
+            return True
+        digests_and_logs = enumerate(map(self._group.digest, block), len(logs))
+        return all(logs.setdefault(digest, log) == log for log, digest in digests_and_logs)
+
+    def _walk(self, kind: Kind, start: int, stop: int) -> Iterator[Many]:
         """base^start up to base^(stop - 1), a block at a time."""
         block = kind(self._group, [self._powers.pow(start)])
         while len(block) < min(stop - start, _BLOCK_STEPS):
             block = block.followed_by(block * block.repeated(self._powers.pow(len(block))))
-        yield from block[: stop - start]
+        yield block[: stop - start]
         stride = block.repeated(self._powers.pow(len(block)))
         for at in range(start + len(block), stop, len(block)):
             block *= stride
-            yield from block[: stop - at]
+            yield block[: stop - at]
 
 
 class SmoothLog:

@@ -24,7 +24,7 @@ class Group(ABC):
     coordinates = 1
     backend = "gmpy2"
     native_base: Element = None  # one whose powers the back end has precomputed itself
-    digest_is_signed = False  # no two elements share one, and an inverse has its negative
+    digest_is_signed = False  # only an element and its inverse share one, and `sign` parts them
 
     # What precomputing weighs up, in units of one `mul`.
     pow_cost_per_bit = 1.2
@@ -100,6 +100,9 @@ class Group(ABC):
     def digest(self, a: Element) -> int:
         """A short key for look-ups. Equal elements share it."""
         return hash(a)
+
+    def sign(self, a: Element) -> int:
+        return 1
 
     def subset_products(self, factors: Sequence[Element]) -> list[Any]:
         """Entry i is the product of the factors at i's bits, in the form that `evaluate` takes."""

@@ -89,6 +89,10 @@ class Many(Sequence[Element]):
             totals[at] = elements[place] if total is identity else mul(total, elements[place])
         return self.like(totals)
 
+    def signed_digests(self) -> tuple[list[int], list[int]]:
+        """Each one's `digest` and `sign`, in a group whose digest is signed."""
+        return list(map(self.group.digest, self)), list(map(self.group.sign, self))
+
     def product(self) -> Element:
         return self.group.product(self)
 

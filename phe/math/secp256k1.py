@@ -60,7 +60,10 @@ class Secp256k1(Weierstrass):
         return _from_native(native)
 
     def digest(self, a: Point) -> int:
-        return (-int(a[0]) if a[1].is_odd() else int(a[0])) if a else 0
+        return int(a[0]) if a else 0  # no point has an x of 0
+
+    def sign(self, a: Point) -> int:
+        return -1 if a and a[1].is_odd() else 1
 
     def pow(self, base: Point, exponent: int) -> Point:
         if abs(exponent) < 1 << 10:  # a few additions cost less than one native call

@@ -127,6 +127,14 @@ class Lanes(Many):
             bins = bins[places]
         return self.like(totals)
 
+    def signed_digests(self) -> tuple[list[int], list[int]]:
+        """Without making the points, which would take longer than adding them."""
+        # Zero, and so the identity, can come out as the modulus.
+        plain = self.form.ring.to_bytes(self.rows.reshape(-1, self.form.ring.width))
+        xs, modulus = plain[::2, ::-1].copy().view(f"V{plain.shape[1]}"), int(self.group.modulus)
+        digests = [x if x < modulus else 0 for x in map(int.from_bytes, xs.ravel().tolist())]
+        return digests, (1 - 2 * (plain[1::2, 0] & 1).astype(int)).tolist()
+
     def product(self) -> Element:
         return self.products(np.arange(len(self)), np.zeros(len(self), np.intp), 1)[0]
 

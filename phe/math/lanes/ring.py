@@ -109,9 +109,13 @@ class Ring:
         )
         return [total if self.power == 1 else total * recorder.constant(1)]  # shortens the digits
 
-    def to_integers(self, rows: Rows) -> list[mpz]:
+    def to_bytes(self, rows: Rows) -> Any:
+        """A byte matrix of the residues' digits, out of Montgomery's form."""
         plain = self.evaluate(self._plain, [rows]).reshape(-1, self.size)
-        matrix = from_digits(plain, self.path.limb_bits)
+        return from_digits(plain, self.path.limb_bits)
+
+    def to_integers(self, rows: Rows) -> list[mpz]:
+        matrix = self.to_bytes(rows)
         data, step, read = matrix.tobytes(), matrix.shape[1], mpz.from_bytes
         split = [read(data[at : at + step], "little") for at in range(0, len(data), step)]
         integers, root, modulus = split[self.power - 1 :: self.power], self.root, self.modulus
