@@ -202,3 +202,23 @@ def test_lab_keeps_edited_notebooks_and_stamp_is_repeatable(command, tmp_path):
         2,
         0,
     )
+
+
+@pytest.mark.parametrize(
+    ("wheel", "error", "printed"),
+    [
+        ("another-1-py3-none-any.whl", r"Upload phe_carbon-\*\.whl", ""),
+        ("phe_carbon-1-py3-none-any.whl", "pip could not install", "is invalid"),
+    ],
+)
+def test_the_install_cell_says_what_to_upload_and_why_pip_failed(wheel, error, printed, tmp_path):
+    (tmp_path / wheel).write_text("not an archive")
+    cells = nbformat.read(find_notebooks(["start"])[0], 4).cells
+    install = next(cell.source for cell in cells if "install" in cell.metadata.get("tags", []))
+    without_kit = install.replace('find_spec("phe_carbon")', 'find_spec("absent")')
+    script = tmp_path / "install.ipy"
+    script.write_text(re.sub(r"SOURCE = .*", 'SOURCE = ""', without_kit))
+    arguments = [sys.executable, "-m", "IPython", "--colors=nocolor", script]
+    done = subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True)
+    assert re.search(f"AssertionError: {error}", done.stdout)
+    assert printed in done.stdout + done.stderr
