@@ -5,6 +5,7 @@ import json
 import multiprocessing
 import subprocess
 import sys
+import threading
 import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
@@ -16,7 +17,7 @@ from hypothesis import strategies as st
 
 import carbon_model as cm
 import phe
-from phe import observing
+from phe import observing, tasks
 from phe_carbon import Meter, Workload, advise, read_results, track
 from phe_carbon.results.machine import cpu_name
 from phe_carbon.results.writing import ResultsFile
@@ -52,6 +53,27 @@ class Steady(Meter):
 @pytest.fixture(scope="module")
 def curve():
     return phe.generate_key("ec-elgamal")
+
+
+def test_work_on_phes_own_threads_is_billed_to_the_call_that_started_them(monkeypatch, need):
+    need("numba")
+    monkeypatch.setenv("PHE_BACKEND", "portable")
+    monkeypatch.setenv("PHE_THREADS", "2")
+    key, threads, encrypt = phe.generate_key("paillier", bits=2048), [], tasks.encrypt
+
+    def slow(*arguments, **options):
+        threads.append(threading.current_thread())
+        burn(0.3)
+        return encrypt(*arguments, **options)
+
+    key.decrypt(key.encrypt([1] * 16, bound=1))  # starts the engine
+    monkeypatch.setattr(tasks, "encrypt", slow)
+    with track() as bill:
+        assert key.decrypt(key.encrypt([1] * 256, bound=1).sum()) == 256
+    assert len(threads) == 2
+    assert threading.current_thread() not in threads
+    seconds = column(bill, "cpu_seconds")
+    assert seconds["encrypt"] >= 0.6 > seconds["sum"] + seconds["decrypt"]
 
 
 def test_a_payroll_is_counted_in_values_and_its_lines_add_up():
