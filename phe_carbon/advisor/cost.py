@@ -7,10 +7,12 @@ import numpy as np
 
 from carbon_model import UTILIZATION, Spread, interval, monte_carlo
 from phe.math.discrete_log import search_steps
+from phe.math.lanes import FEWEST_ELEMENTS
 from phe.packing import can_pack, slot_width
 from phe.schemes.base import Operation, Scheme
+from phe_carbon.advisor.engine import STARTING, Work, in_one_process
 from phe_carbon.advisor.layout import Arrays, Layout
-from phe_carbon.advisor.timings import Steps
+from phe_carbon.advisor.timings import Steps, on_line
 from phe_carbon.advisor.workload import MEASURED_BITS
 from phe_carbon.results.intervals import DRIFT
 
@@ -26,7 +28,9 @@ _KINDS = {
     "re-randomising": "encrypt",
     "decrypting": "decrypt",
 }
-_PROOF_KINDS = {"proving": "encrypt", "verifying": "operation"}  # only in jobs that have them
+_OCCASIONAL_KINDS = {"proving": "encrypt", "verifying": "operation", STARTING: "operation"}
+_FILES = "saving and loading"
+_FEWEST_SEARCHED = 256  # the last 128 results of a search are found one by one
 
 
 class Cost(NamedTuple):
@@ -43,7 +47,7 @@ class Cost(NamedTuple):
         seconds = sum(steps.values())
         variance = keygen.std**2 * (keys + keys**2 / keygen.n)
         variance += seconds**2 * (error**2 + DRIFT**2 + timed.spread**2)
-        kinds = _KINDS | _PROOF_KINDS
+        kinds = _KINDS | _OCCASIONAL_KINDS
         busy = sum(part * UTILIZATION[kinds[name]] for name, part in steps.items())
         return cls(seconds, math.sqrt(variance), busy / seconds if seconds else 1.0, steps)
 
@@ -63,72 +67,103 @@ def parts_factor(kind: type[Scheme], value_bits: int) -> float:
 
 def phe_cost(kind: type[Scheme], timed: Steps, layout: Layout, slots: int) -> Cost:
     """With `slots` values in each ciphertext."""
-    job, arrays, factor = (
-        layout.job,
-        layout.arrays(slots),
-        parts_factor(kind, layout.job.value_bits),
-    )
-    totals = job.decryptions / arrays.total_values
-    single = slots == 1 and arrays.values <= 1
-    cells, total_cells = arrays.cells * factor, arrays.total_cells * factor
+    engine, work = timed.engine, dict.fromkeys(_KINDS, 0.0)
+    del work["making keys"]
+    for count, process in ((layout.job.senders and layout.encrypting, _sender), (1, _owner)):
+        if not count:
+            continue
+        plain = process(kind, timed, layout, slots)
+        in_lanes, counted = plain, [each._replace(seconds=0) for each in plain]
+        if engine and any(each.wide for each in plain):
+            in_lanes = process(kind, engine.steps, layout, slots)
+            counted = process(kind, engine.counted, layout, slots)
+        steps = in_one_process(plain, in_lanes, counted, engine.start_seconds if engine else 0)
+        work |= {name: work.get(name, 0) + count * seconds for name, seconds in steps.items()}
+    return Cost.of(work, layout.job.keys, timed)
 
+
+def _encrypting(
+    kind: type[Scheme], timed: Steps, layout: Layout, slots: int, parties: float
+) -> list[Work]:
+    """So many parties' values, each under a new key, up to their saving."""
+    arrays, factor = layout.arrays(slots), parts_factor(kind, layout.job.value_bits)
+    single, wide = slots == 1 and arrays.values <= 1, arrays.cells >= FEWEST_ELEMENTS
+    calls = parties * arrays.count
     if single:
-        encrypting = timed.at("first_encrypt", factor)
+        each = timed.at("first_encrypt", factor)
     else:
-        encrypting = factor * timed.with_powers(
-            "encrypt", arrays.cells, arrays.count * arrays.cells
-        )
+        each = factor * timed.with_powers("encrypt", arrays.cells, arrays.count * arrays.cells)
     if can_pack(kind):
-        encrypting += arrays.count * _embedding(timed, arrays, slots, job.value_bits)
-    work = {"encrypting": layout.encrypting * encrypting}
-
-    files = job.senders and layout.encrypting * timed.at("load_key")
+        each += arrays.count * _embedding(timed, arrays, slots, layout.job.value_bits)
+    work = [Work("encrypting", parties * each, wide, calls)]
     if layout.saves_values:
-        saving = timed.at("save_single", factor) if single else timed.at("save", cells)
-        files += layout.encrypting * arrays.count * (saving + timed.at("load", cells))
+        saving = timed.at(*("save_single", factor) if single else ("save", arrays.cells * factor))
+        work.append(Work(_FILES, calls * saving, wide))
+    return work
+
+
+def _sender(kind: type[Scheme], timed: Steps, layout: Layout, slots: int) -> list[Work]:
+    return [Work(_FILES, timed.at("load_key")), *_encrypting(kind, timed, layout, slots, 1)]
+
+
+def _owner(kind: type[Scheme], timed: Steps, layout: Layout, slots: int) -> list[Work]:
+    """All that no sender does, in its order. The server and the owner count as one process."""
+    job, arrays = layout.job, layout.arrays(slots)
+    factor, totals = parts_factor(kind, job.value_bits), job.decryptions / arrays.total_values
+    cells, total_cells = arrays.cells * factor, arrays.total_cells * factor
+    wide, wide_total = arrays.cells >= FEWEST_ELEMENTS, arrays.total_cells >= FEWEST_ELEMENTS
+
+    work = [] if job.senders else _encrypting(kind, timed, layout, slots, layout.encrypting)
     if layout.travels:
-        files += layout.keys * timed.at("load_key")
+        work.append(Work(_FILES, layout.keys * timed.at("load_key")))
+    if layout.saves_values:
+        received = layout.encrypting * arrays.count
+        work.append(Work(_FILES, received * timed.at("load", cells), wide, received))
+
+    visits = layout.keys * layout.passes * layout.parties * arrays.count
+    if arrays.reduced:
+        # A sum of n takes n - 1 products, whatever the number of columns that they are spread over.
+        work.append(Work("combining", visits * timed.at("sum", cells - total_cells + factor), wide))
+    additions = max(0, visits - layout.keys * layout.results / arrays.total_values)
+    work.append(Work("combining", additions * timed.at("add", total_cells), wide_total))
+
     if layout.travels and layout.combines:
-        files += totals * (timed.at("save", total_cells) + timed.at("load", total_cells))
         if kind.randomised:
             per_key = layout.results / arrays.total_values * arrays.total_cells
             exporting = factor * timed.with_powers("export", arrays.total_cells, per_key)
-            work["re-randomising"] = job.decryptions / layout.results * exporting
-    work["saving and loading"] = files
-
-    visits = layout.passes * layout.parties * arrays.count
-    combining = max(0, visits - layout.results / arrays.total_values) * timed.at("add", total_cells)
-    if arrays.reduced:
-        # A sum of n takes n - 1 products, whatever the number of columns that they are spread over.
-        combining += visits * timed.at("sum", cells - total_cells + factor)
-    work["combining"] = layout.keys * combining
+            exporting *= job.decryptions / layout.results
+            work.append(Work("re-randomising", exporting, wide_total, totals))
+        work.append(Work(_FILES, totals * timed.at("save", total_cells), wide_total))
+        work.append(Work(_FILES, totals * timed.at("load", total_cells), wide_total, totals))
 
     if slots > 1:
-        decrypting = totals * total_cells * _full_decryption(timed)
+        decrypting = total_cells * _full_decryption(timed)
     else:
-        decrypting = totals * _decryption(timed, total_cells, job.result_bits)
-    decrypting += search_seconds(kind, timed, layout)
-    return Cost.of(work | {"decrypting": decrypting}, job.keys, timed)
+        decrypting = _decryption(timed, total_cells, job.result_bits)
+    searching = search_seconds(kind, timed, layout)
+    return [
+        *work,
+        Work("decrypting", totals * decrypting, wide_total, totals),
+        Work("decrypting", searching, arrays.total_cells >= _FEWEST_SEARCHED),
+    ]
 
 
 def search_seconds(kind: type[Scheme], timed: Steps, layout: Layout) -> float:
     """To find all results, on the schemes that decrypt by a search."""
     if not (kind.searches and layout.job.decryptions):
         return 0
-    step = max(0, timed.at("search") - timed.at("decrypt")) / timed.search_steps
+    size, seconds = max(timed.seconds["search"][0].items())
+    step = max(0, seconds - timed.at("decrypt", size)) / timed.search_steps
     steps = search_steps(layout.results, 2 ** (layout.job.result_bits - 1), timed.signed_search)
     return layout.keys * steps * step
 
 
 def _embedding(timed: Steps, arrays: Arrays, slots: int, value_bits: int) -> float:
     """What one array takes beyond as many encryptions of short values."""
-    shortest, longest = min(timed.seconds["embed"]), max(timed.seconds["embed"])
-    per_bit = timed.at("embed", 1, longest) - timed.at("embed", 1, shortest)
-    per_bit /= max(1, longest - shortest)  # an interrupted run may have timed only one
-    if slots == 1:
-        return arrays.cells * per_bit * (value_bits - MEASURED_BITS)
-    bits = arrays.values * slot_width(value_bits) - arrays.cells * MEASURED_BITS
-    return per_bit * bits + timed.at("pack", arrays.values)
+    by_bits: dict[float, float] = {n: timed.at("embed", 1, n) for n in timed.seconds["embed"]}
+    bits = value_bits if slots == 1 else arrays.values * slot_width(value_bits) / arrays.cells
+    longer = arrays.cells * (on_line(by_bits, bits) - on_line(by_bits, MEASURED_BITS))
+    return longer + (slots > 1 and timed.at("pack", arrays.values))
 
 
 def _full_decryption(timed: Steps) -> float:

@@ -7,6 +7,10 @@ import pandas as pd
 
 import carbon_model as cm
 import phe
+from phe.math.lanes import FEWEST_ELEMENTS
+from phe_carbon.advisor.engine import REPAYING_SECONDS, WITHOUT_ENGINE
+from phe_carbon.advisor.lattice import LATTICES
+from phe_carbon.advisor.layout import Layout
 from phe_carbon.advisor.protocols import majority
 from phe_carbon.advisor.ranking import (
     NOT_TIMED,
@@ -81,6 +85,7 @@ def estimate(
         "timings_measured_on": [advisor.cpu],
         "machine": advisor.machine,
         "source": advisor.source,
+        "engine": chosen.engine,
         "place": _describe(found, site),
         "watts": scenario.power_w,
         "cpu_seconds": chosen.cost.seconds,
@@ -152,11 +157,24 @@ def _notes(job: Workload, chosen: Priced, safe: list[Priced]) -> list[str]:
             each = max(0, timed.at("start_sender") - counted)
             note += f" A new process for each would add about {each * job.senders:,.1f} s in all."
         notes.append(note)
+    if _lacks_engine_timings(job, chosen):
+        notes.append(
+            "These results have no timings of the vector engine for this scheme and level, so this "
+            "is the time on gmpy2 alone. Where the engine runs, long arrays take far less."
+        )
     if chosen.timed.caveat:
         notes.append(chosen.timed.caveat)
     elif coarse := [priced for priced in safe if priced.timed.caveat]:
         notes.append(f"For {', '.join(p.choice for p in coarse)}: {coarse[0].timed.caveat}")
     return notes
+
+
+def _lacks_engine_timings(job: Workload, chosen: Priced) -> bool:
+    """For a job that might start it."""
+    if chosen.timed.engine or chosen.choice in (*LATTICES, *WITHOUT_ENGINE):
+        return False
+    layout, working = Layout.of(job), chosen.cost.seconds - chosen.cost.steps["making keys"]
+    return layout.rows * layout.columns >= FEWEST_ELEMENTS and working > REPAYING_SECONDS
 
 
 def _describe(place: cm.Place, site: cm.Site) -> dict[str, Any]:

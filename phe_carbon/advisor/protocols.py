@@ -5,6 +5,7 @@ from dataclasses import replace
 from phe import SCHEMES
 from phe.protocols.algebra import is_supported
 from phe_carbon.advisor.cost import Cost, search_seconds
+from phe_carbon.advisor.engine import STARTING
 from phe_carbon.advisor.layout import Layout
 from phe_carbon.advisor.sizes import Bytes, committed_size, job_bytes, sizes_of
 from phe_carbon.advisor.timings import Steps
@@ -42,6 +43,8 @@ def with_protocols(cost: Cost, scheme: str, timed: Steps, layout: Layout, slots:
         tallies = layout.keys * layout.groups
         one_tally = timed.at("verify", job.encryptions * job.value_bits / tallies)
         work["verifying"] = (1 + _recounts(job)) * tallies * one_tally
+        if timed.engine and one_tally > timed.engine.start_seconds:  # it was timed on the engine
+            work[STARTING] = timed.engine.start_seconds
     if job.trustees:
         if timed.shared_keygen is None:
             raise KeyError("share_key")

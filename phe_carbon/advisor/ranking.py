@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from phe import SCHEMES, packing
 from phe.math.strength import LOWEST_SAFE_SECURITY, MODULUS_BITS
 from phe_carbon.advisor import coarse
 from phe_carbon.advisor.cost import Cost, parts_factor, phe_cost
+from phe_carbon.advisor.engine import STARTING
 from phe_carbon.advisor.lattice import LATTICES, lattice_arrays, lattice_cost, rotates
 from phe_carbon.advisor.layout import Layout
 from phe_carbon.advisor.protocols import protocol_bytes, protocol_obstacle, with_protocols
@@ -57,6 +59,11 @@ class Priced(NamedTuple):
     cost: Cost
     size: Bytes
     timed: Steps
+
+    @property
+    def engine(self) -> str:
+        """The vector engine's path, if any process is predicted to start it."""
+        return self.timed.engine.path if self.timed.engine and STARTING in self.cost.steps else ""
 
     def lines_g(self, scenario: cm.Scenario) -> dict[str, float]:
         return scenario.lines_g(self.cost.seconds, self.cost.utilization, data=self.size.data)
@@ -176,7 +183,8 @@ def _priced(choice: str, timed: Steps, layout: Layout, security: int) -> Priced:
         size = job_bytes(sizes_of(scheme, security), layout, arrays, rotations=rotates(arrays))
     else:
         kind, slots = SCHEMES[scheme], slots_of(choice, security, value_bits)
-        cost, factor = phe_cost(kind, timed, layout, slots), parts_factor(kind, value_bits)
+        plain = replace(timed, engine=None) if layout.job.verified else timed  # ballot by ballot
+        cost, factor = phe_cost(kind, plain, layout, slots), parts_factor(kind, value_bits)
         size = job_bytes(sizes_of(scheme, security), layout, layout.arrays(slots), factor)
         if layout.job.verified or layout.job.trustees:
             cost = with_protocols(cost, scheme, timed, layout, slots)
@@ -231,6 +239,8 @@ def _not_timed(scheme: str, security: int, job: Workload) -> str:
         remedy = "proofs and trustees are timed up to 128 bits"
     elif job.verified or job.trustees:
         remedy = f"{command} --profile full --security {security} --scheme {scheme}`"
+    elif security == 192 and scheme == "boneh-goh-nissim":
+        remedy = "this scheme is timed up to 128 bits"
     elif security > 192:
         remedy = "the studies stop at 192 bits"
     else:

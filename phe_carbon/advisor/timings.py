@@ -2,7 +2,8 @@
 
 import math
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +15,11 @@ from phe_carbon.results.statistics import summarize
 
 STUDY = "costs"
 LATTICE_SECURITY = 128
+IN_LANES = "lanes_"  # begins the name of a step that was timed on the vector engine
 COLD_USES = 3  # a key precomputes nothing for so few
+
+# By operation, then by the number in the variant (or 0), then by size.
+Seconds = dict[str, dict[int, dict[int, float]]]
 
 
 def precomputed_for(count: int) -> str:
@@ -25,6 +30,27 @@ def precomputed_for(count: int) -> str:
 def with_bits(bits: int) -> str:
     """The variant of a row whose values were this long."""
     return f"{bits} bits"
+
+
+def on_line(points: Mapping[Any, float], at: float) -> float:
+    """Between the nearest two. Past either end the nearest line goes on."""
+    if len(points) == 1:  # as after an interrupted run
+        return max(points.values())
+    places = sorted(points)
+    after = next((n for n in range(1, len(places)) if places[n] > at), len(places) - 1)
+    low, high = places[after - 1 : after + 1]
+    found = points[low] + (points[high] - points[low]) / (high - low) * (at - low)
+    # Noise can tilt the last line downwards.
+    return float(max(found, points[high]) if at > high else found)
+
+
+class Engine(NamedTuple):
+    """The steps on `phe`'s vector engine."""
+
+    path: str
+    start_seconds: float
+    steps: "Steps"
+    counted: "Steps"  # the seconds that `phe` counts for them, towards starting it
 
 
 class Timing(NamedTuple):
@@ -38,23 +64,17 @@ class Steps:
     """One scheme's timings at one level. A step that was not timed is a KeyError."""
 
     keygen: Timing
-    # By operation, then by the number in the variant (or 0), then by size.
-    seconds: dict[str, dict[int, dict[int, float]]]
+    seconds: Seconds
     # The typical standard deviation of a step, over its mean. It is assumed if none was repeated.
     spread: float = REPETITION_SPREAD
     shared_keygen: Timing | None = None
+    engine: Engine | None = None
     search_steps: float = 1  # those of the timed search
     signed_search: bool = False
     caveat: str = ""  # what is coarse or missing, if they come from another study
 
     def at(self, operation: str, size: float = 1, variant: int = 0) -> float:
-        """On the line between the nearest sizes. Past the largest, the last line goes on."""
-        points = sorted({0: 0.0, **self.seconds[operation][variant]}.items())
-        after = next((at for at, point in enumerate(points) if point[0] > size), len(points) - 1)
-        (low, low_seconds), (high, high_seconds) = points[after - 1], points[after]
-        slope = (high_seconds - low_seconds) / (high - low)
-        # Noise can tilt the last line downwards.
-        return max(min(low_seconds, high_seconds), low_seconds + slope * (size - low))
+        return on_line({0: 0.0, **self.seconds[operation][variant]}, size)
 
     def with_powers(self, use: str, batch: float, total: float) -> float:
         """For `total` uses of a new key, in calls of `batch`.
@@ -95,6 +115,8 @@ def _key_timing(row: Any) -> Timing:
 def timings_of(rows: pd.DataFrame) -> dict[tuple[str, int], Steps]:
     """By scheme and level, for those whose key generation was timed."""
     rows = rows[rows["status"] == "ok"]
+    in_lanes = rows["operation"].str.startswith(IN_LANES)
+    rows, lane_rows = rows[~in_lanes], rows[in_lanes]
     table = summarize(rows, "cpu_seconds", ["scheme", "security", "operation", "variant", "size"])
     found = {
         (row.scheme, row.security): Steps(_key_timing(row), {})
@@ -102,9 +124,8 @@ def timings_of(rows: pd.DataFrame) -> dict[tuple[str, int], Steps]:
     }
     for row in table.itertuples():
         if steps := found.get((row.scheme, row.security)):
-            variant = int(re.sub(r"\D", "", row.variant) or 0)
-            sizes = steps.seconds.setdefault(row.operation, {}).setdefault(variant, {})
-            sizes[row.size] = row.median  # one pause would tilt a mean of so few repetitions
+            # The median, since one pause would tilt a mean of so few repetitions.
+            _note(steps.seconds, row.operation, row.variant, row.size, row.median)
             if row.operation == "share_key":
                 steps.shared_keygen = _key_timing(row)
     spreads = table[table["operation"] != "keygen"].groupby(["scheme", "security"])["cv_percent"]
@@ -116,4 +137,45 @@ def timings_of(rows: pd.DataFrame) -> dict[tuple[str, int], Steps]:
     for row in searches.itertuples():
         if steps := found.get((row.scheme, row.security)):
             steps.search_steps, steps.signed_search = row.steps, row.signed
+    _add_engines(found, lane_rows)
     return found
+
+
+def _note(table: Seconds, operation: str, variant: str, size: int, seconds: float) -> None:
+    number = int(re.sub(r"\D", "", variant) or 0)
+    table.setdefault(operation, {}).setdefault(number, {})[size] = seconds
+
+
+def _add_engines(found: dict[tuple[str, int], Steps], rows: pd.DataFrame) -> None:
+    """To those that have the engine's start, which is the last of their steps to be timed."""
+    facts = ("backend", "counted_seconds", "import_seconds", "steps")
+    rows = rows.assign(**{name: metric(rows, name) for name in facts})
+    starts = rows[rows["operation"] == IN_LANES + "start"]
+    complete = set(zip(starts["scheme"], starts["security"], strict=True))
+    table = rows.groupby(["scheme", "security", "operation", "variant", "size"]).agg(
+        {"cpu_seconds": "median"} | dict.fromkeys(facts, "first")
+    )
+    for label, own in table.reset_index().groupby(["scheme", "security"]):
+        if label not in complete or not (plain := found.get(label)):
+            continue
+        timed, counted = Seconds(), Seconds()
+        for row in own.itertuples():
+            step = row.operation.removeprefix(IN_LANES), row.variant, row.size
+            _note(timed, *step, row.cpu_seconds)
+            _note(counted, *step, row.counted_seconds)
+        quick = replace(plain, seconds=plain.seconds | timed)
+        quick.search_steps = max(own["steps"].dropna(), default=plain.search_steps)
+        # Only arrays count. A cold key's time stays, as `with_powers` divides by it.
+        uncounted = {
+            name: {variant: dict.fromkeys(sizes, 0.0) for variant, sizes in variants.items()}
+            for name, variants in plain.seconds.items()
+            if not name.startswith("first_")
+        }
+        plain.engine = Engine(
+            own["backend"].dropna().iloc[0],
+            float(
+                np.median(starts["cpu_seconds"].to_numpy() - starts["import_seconds"].to_numpy())
+            ),
+            quick,
+            replace(quick, seconds=plain.seconds | uncounted | counted),
+        )

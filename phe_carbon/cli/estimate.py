@@ -159,6 +159,7 @@ def _described(answer: dict[str, Any]) -> str:
         "Grid source": f"{place['source']}; {place['basis']}; {place['year'] or 'year not stated'}",
         "Model": f"{answer['model_description']}; {answer['kind']}",
         "Timings": answer["source"],
+        "Vector engine": answer["engine"] or "not used",
         "CPU time": _within(answer["cpu_seconds"], "s", *answer["interval_95_seconds"]),
         **_parts(answer["steps_seconds"], "s"),
         "Size": f"{number(answer['bytes'] / 1e6)} MB",

@@ -213,6 +213,73 @@ def test_the_search_for_a_large_result():
     assert cost("ec-elgamal", 1, 6).steps["decrypting"] == 0
 
 
+def lane_rows(timed, **facts):
+    """`timed` has each step's seconds, and those that `phe` counts for it."""
+    return pd.concat(
+        rows_of(
+            "paillier",
+            {("lanes_" + step, size, variant): seconds},
+            metrics=json.dumps({"backend": "ifma", "counted_seconds": counted} | facts),
+        )
+        for (step, size, variant), (seconds, counted) in timed.items()
+    )
+
+
+LANES = lane_rows(
+    {
+        ("precompute_encrypt", 300, ""): (60, 0),
+        ("encrypt", 100, "precomputed for 300"): (20, 0.1),
+        ("save", 100, ""): (70, 0),
+        ("load", 100, ""): (10, 0.01),
+        ("add", 100, ""): (2, 0),
+        ("sum", 100, ""): (1, 0),
+        ("decrypt", 100, ""): (5, 0.03),
+    }
+)
+WITH_ENGINE = pd.concat([ROWS, LANES, lane_rows({("start", 1, ""): (8, 0)}, import_seconds=1)])
+
+
+@pytest.mark.parametrize(
+    ("job", "encrypting", "files", "combining", "decrypting", "starts"),
+    [
+        # `phe` counts 0.4 s for this one, and starts the engine at 0.5.
+        (Workload(0, 400, 399, 1), 600 + 800, 0, 40, 4, 0),
+        (Workload(0, 600, 599, 1), 60 + 120, 0, 6, 4, 1),
+        # Decrypting tips it over. In the next, the second key's encrypting does.
+        (Workload(0, 400, 0, 400), 1400, 0, 0, 20, 1),
+        (Workload(2, 800, 798, 2), 1400 + 140, 0, 40 + 4, 8, 1),
+        # Each sender starts its own. The server counts 0.12 s, and does not.
+        (Workload(0, 1200, 1199, 1, senders=2), 360, 2 * (2 + 420 + 601), 120.3, 4, 2),
+        # No sender does, and the server loads 12 arrays before it has counted enough.
+        (
+            Workload(0, 8000, 7999, 1, senders=20),
+            20 * 1400,
+            20 * (2 + 202) + 12 * 401 + 8 * 40,
+            12 * 40 + 8 * 4 + 19 * 0.3,
+            4,
+            1,
+        ),
+        (Workload(0, 10**4, 10**4 - 1, 1, senders=10**4), 9e4, 9e4, 9999 * 0.3, 4, 0),
+    ],
+)
+def test_each_process_starts_the_engine_once_its_arrays_repay_it(
+    job, encrypting, files, combining, decrypting, starts
+):
+    answer = estimate("paillier", job, "France", results=WITH_ENGINE)
+    found = answer["steps_seconds"]
+    assert found.pop("starting the engine", 0) == 7 * starts
+    assert list(found.values())[1:] == approx([encrypting, files, combining, 0, decrypting])
+    assert answer["engine"] == ("ifma" if starts else "")
+    assert "vector engine" not in str(answer["notes"])
+
+
+@pytest.mark.parametrize("rows", [ROWS, pd.concat([ROWS, LANES])], ids=["none", "interrupted"])
+def test_an_answer_without_the_engines_timings_says_so(rows):
+    answer = estimate("paillier", Workload(0, 600, 599, 1), "France", results=rows)
+    assert (answer["cpu_seconds"], answer["engine"]) == (approx(1800 + 60 + 4), "")
+    assert "no timings of the vector engine" in answer["notes"][-1]
+
+
 def test_lattice_sums():
     one = 3 + 2 / 4096
     assert [50, 1100, 0, 99 * 0.5 + 48, 0, one] == steps("bfv", 1, 409_600, 0, 1, batched=True)
