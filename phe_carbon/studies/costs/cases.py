@@ -1,21 +1,26 @@
 """Every step of a job, for each scheme. phe_carbon/advisor/cost.py adds them up."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Any
 
 import phe
+from phe.math.discrete_log import WINDOW_BITS
 from phe.packing import can_pack
 from phe.protocols.algebra import is_supported
+from phe_carbon.advisor.engine import WITHOUT_ENGINE
 from phe_carbon.advisor.protocols import TIMED_BALLOT_BITS, TIMED_TRUSTEES
-from phe_carbon.advisor.timings import LATTICE_SECURITY, STUDY, precomputed_for, with_bits
+from phe_carbon.advisor.timings import IN_LANES, LATTICE_SECURITY, STUDY, precomputed_for, with_bits
 from phe_carbon.advisor.workload import MEASURED_BITS
 from phe_carbon.bench.cases import Case
 from phe_carbon.studies.common.building import OURS, case_maker, fixture, key_arguments
+from phe_carbon.studies.costs.engine import has_engine
 
 _SLOW = ("damgard-jurik", "boneh-goh-nissim")
 # How many values show the cost of one more: many if a call's own cost would hide it, few if slow.
 _SAMPLE = {"ec-elgamal": 256, "rsa": 64, "goldwasser-micali": 64, "boneh-goh-nissim": 4}
 _WIDE_BITS = 128
+# A key's precomputed powers embed values up to the window. Longer ones take an exponentiation.
+_EMBEDDED_BITS = (MEASURED_BITS, WINDOW_BITS, WINDOW_BITS + 1)
 
 
 def cases(full: bool) -> Iterator[Case]:
@@ -30,10 +35,12 @@ def cases_at(
         protocols = [scheme for scheme in phe.SCHEMES if full or scheme not in _SLOW]
     for security in levels:
         for scheme in phe.SCHEMES:
-            yield from _ours(scheme, security, full and security <= 128)
+            if security > 128 and scheme == "boneh-goh-nissim":  # its steps would take minutes
+                continue
+            yield from _ours(scheme, security, full and security == 128)
             # Past 128 bits, one Paillier key's safe primes would take minutes.
             if scheme in protocols and security <= 128 and is_supported(phe.SCHEMES[scheme]):
-                yield from _protocols(scheme, security, full)
+                yield from _protocols(scheme, security, full and security == 128)
     if LATTICE_SECURITY in levels:
         for scheme in ("bfv", "ckks"):
             yield from _lattice(scheme, full)
@@ -42,12 +49,12 @@ def cases_at(
 def _ours(scheme: str, security: int, thorough: bool) -> Iterator[Case]:
     slow = scheme in _SLOW or security > 128
     case = case_maker(
-        fixture("costs.steps:Steps", **key_arguments(scheme, security)),
+        fixture("costs.lane_steps:OnEitherPath", **key_arguments(scheme, security)),
         study=STUDY,
         implementation=OURS,
         scheme=scheme,
         security=security,
-        repetitions=2 + thorough - slow,
+        repetitions=1 if security > 128 else 2 + thorough - slow,
         patience=12,
         budget_factor=4,
     )
@@ -57,19 +64,22 @@ def _ours(scheme: str, security: int, thorough: bool) -> Iterator[Case]:
     cold: dict[str, Any] = {"loops": loops, "options": {"keys": loops}}
 
     # The search for primes is a matter of luck, so its mean needs many keys.
-    keys = (16 if thorough else 5 if security <= 128 else 2) if sample > 4 else 1 + 3 * thorough
+    keys = (10 if thorough else 5 if security <= 128 else 2) if sample > 4 else 1 + thorough
     yield case("keygen", repetitions=keys)
-    yield from map(case, ("load_key", "start_sender"))
+    yield case("load_key")
+    yield case("start_sender", repetitions=1)
     yield from (case("first_encrypt", size, **cold) for size in (1, 3))
     yield case("save_single", **cold)
     if kind.randomised:
         yield case("first_export", 3, **cold)
     # The slow keys reach their limit of memory by 4,096. The quick ones can afford more counts.
-    encryptions = [16, 256, 4096, *[50_000] * (not slow or sample > 16)]
+    largest = 1024 if security > 128 and scheme in _SLOW else 4096
+    encryptions = [16, 256, largest, *[50_000] * (sample > 16 or (thorough and not slow))]
     encryptions += [64, 1024, 16_000, 200_000] * (sample > 64)
-    for use, counts in {"encrypt": encryptions, "export": [64, 4096] * kind.randomised}.items():
+    exports = [64, largest] * kind.randomised
+    for use, counts in {"encrypt": encryptions, "export": exports}.items():
         for count in sorted(counts):
-            once = {"repetitions": 1} if count > 1000 and not thorough else {}
+            once = {"repetitions": 1} if count > 1000 else {}
             yield case(
                 f"precompute_{use}", count, set_up="precompute", options={"use": use}, **once
             )
@@ -88,9 +98,43 @@ def _ours(scheme: str, security: int, thorough: bool) -> Iterator[Case]:
         room = kind.result_bits(security)
         for size, bits in ((max(4, many // 4), _WIDE_BITS), (1, room)):
             yield case("decrypt", size, variant=with_bits(bits), options={"bits": bits})
-        for bits in (MEASURED_BITS, room):
+        for bits in sorted({*_EMBEDDED_BITS, room}):
             yield case("embed", variant=with_bits(bits), options={"bits": bits})
         yield case("pack", 1000)
+    if scheme not in WITHOUT_ENGINE and not (security > 128 and scheme in _SLOW) and has_engine():
+        yield from _in_lanes(case, scheme, security, 2 if thorough and not slow else 1)
+
+
+def _in_lanes(
+    plain_case: Callable[..., Case], scheme: str, security: int, repetitions: int
+) -> Iterator[Case]:
+    def case(step: str, size: int | None = None, set_up: str = "", **changes: Any) -> Case:
+        changes = {"repetitions": repetitions, "set_up": IN_LANES + (set_up or step)} | changes
+        return plain_case(IN_LANES + step, size, **changes)
+
+    kind, sample = phe.SCHEMES[scheme], _SAMPLE.get(scheme, 16)
+    many, few = 16 * sample, max(32, 4 * sample)
+    counts = [16, 256, 4096, *[100_000] * (scheme not in _SLOW)]
+    for use, sizes in {"encrypt": counts, "export": [16, 4096] * kind.randomised}.items():
+        for count in sizes:
+            yield case(f"precompute_{use}", count, "precompute", options={"use": use})
+            size = min(count, (many if scheme in _SLOW else 4 * many) if use == "encrypt" else few)
+            options = {"use": use, "count": count}
+            yield case(use, size, "use", variant=precomputed_for(count), options=options)
+    # From some thousands on, the ciphertexts no longer fit the processor's caches.
+    yield from (case(step, size) for step in ("save", "load") for size in (16, 2 * many))
+    yield from (case(step, size) for step in ("add", "sum") for size in (16, 32 * many))
+    batched = bool(kind.batch_bits(security))
+    yield from (case("decrypt", n) for n in ((16, 512, 2048) if batched else (16, few)))
+    if kind.searches and sample > 4:
+        yield case("search", 1024, options={"bits": 20})
+    if can_pack(kind):
+        room = kind.result_bits(security)
+        for size, bits in ((512 if batched else few, _WIDE_BITS), (32, room)):
+            yield case("decrypt", size, variant=with_bits(bits), options={"bits": bits})
+        for bits in sorted({*_EMBEDDED_BITS, room}):
+            yield case("embed", 64, variant=with_bits(bits), options={"bits": bits})
+    yield case("start", repetitions=1)  # last: the advisor takes it as a sign that all are there
 
 
 def _protocols(scheme: str, security: int, full: bool) -> Iterator[Case]:
@@ -100,7 +144,7 @@ def _protocols(scheme: str, security: int, full: bool) -> Iterator[Case]:
         implementation=OURS,
         scheme=scheme,
         security=security,
-        repetitions=1 + 2 * full,
+        repetitions=1 + full,
         patience=12,
         budget_factor=4,
     )

@@ -1,8 +1,10 @@
 """The steps of a job in `phe`. `Ours` supplies the key, and the time to generate one."""
 
 import copy
+import copyreg
 import subprocess
 import sys
+import threading
 from collections.abc import Callable
 from functools import reduce
 from typing import Any
@@ -19,7 +21,7 @@ from phe_carbon.bench.trial import Trial
 from phe_carbon.studies.common.library import PLAINTEXT_BITS
 from phe_carbon.studies.common.ours import BOUND, Ours
 
-_SMALL = 37  # a value that a search finds at once
+SMALL = 37  # a value that a search finds at once
 _SENDER = f"import phe; phe.dumps(phe.loads(input()).encrypt([1, 2, 3], bound={BOUND}))"
 _REDUCERS = {Operation.ADDITION: "sum", Operation.MULTIPLICATION: "prod", Operation.XOR: "xor"}
 
@@ -32,10 +34,12 @@ def reduced(array: Any, axis: int | None = None) -> Any:
 class Steps(Ours):
     def __init__(self, **arguments: Any) -> None:
         super().__init__(warm_uses=0, **arguments)
+        # So that `_new_public` can copy a key, whose fixed bases hold locks.
+        copyreg.pickle(type(threading.Lock()), lambda _: (threading.Lock, ()))
         self._precomputed: dict[tuple[str, int], phe.PublicKey] = {}
         self._key_text = phe.dumps(self.key.public_key)
         self._unused = phe.loads(self._key_text)
-        self._loaded = self.encrypt_values(self.key, [_SMALL] * 4)
+        self._loaded = self.encrypt_values(self.key, [SMALL] * 4)
         self._loaded.origin = FOREIGN
         # Imports, and what a process or a key works out once, are no part of any step.
         self.key.decrypt(self._received(2))
@@ -43,8 +47,10 @@ class Steps(Ours):
 
     def _new_public(self) -> phe.PublicKey:
         """Without precomputed powers, and without the wait for a loaded key's checks."""
-        public = object.__new__(phe.PublicKey)
-        vars(public).update(copy.deepcopy(vars(self._unused)))
+        public, group = object.__new__(phe.PublicKey), self._unused.mathematics.group
+        # All keys on a curve share its group, whose forms in lanes do not survive copying.
+        shared = {id(group): group} if group.forms else {}
+        vars(public).update(copy.deepcopy(vars(self._unused), shared))
         return public
 
     def _received(self, size: int, public: phe.PublicKey | None = None) -> Any:
@@ -53,7 +59,7 @@ class Steps(Ours):
         item.public_key = public or item.public_key
         return item
 
-    def _starts_with(self, item: Any, value: int = _SMALL) -> bool:
+    def _starts_with(self, item: Any, value: int = SMALL) -> bool:
         return bool(self.key.decrypt(item[0] if item.shape else item) == value)
 
     def _on_new_keys(
@@ -90,7 +96,7 @@ class Steps(Ours):
 
     def save_single(self, keys: int) -> Trial:
         """A single integer is first given a float's decimals, which takes new noise."""
-        ready = [self._new_public().encrypt(_SMALL, bound=BOUND) for _ in range(keys)]
+        ready = [self._new_public().encrypt(SMALL, bound=BOUND) for _ in range(keys)]
         trial = self.trial(
             lambda: phe.dumps(ready.pop()),
             lambda text: self._starts_with(phe.loads(text, self.key)),
@@ -100,7 +106,7 @@ class Steps(Ours):
 
     def first_export(self, size: int, keys: int) -> Trial:
         return self._on_new_keys(
-            keys, lambda key: self._received(size, key), lambda c: c.rerandomize(), _SMALL
+            keys, lambda key: self._received(size, key), lambda c: c.rerandomize(), SMALL
         )
 
     def _precompute(self, public: phe.PublicKey, use: str, count: int) -> phe.PublicKey:
@@ -157,13 +163,13 @@ class Steps(Ours):
 
     def add(self, size: int) -> Trial:
         first, second = self._received(size), self._received(size)
-        expected = self.operator(_SMALL, _SMALL)
+        expected = self.operator(SMALL, SMALL)
         return self.trial(
             lambda: self.operator(first, second), lambda c: self._starts_with(c, expected)
         )
 
     def sum(self, size: int) -> Trial:
-        item, expected = self._received(size), reduce(self.operator, [_SMALL] * size)
+        item, expected = self._received(size), reduce(self.operator, [SMALL] * size)
         return self.trial(lambda: reduced(item), lambda c: self._starts_with(c, expected))
 
     def decrypt(self, size: int, bits: int = PLAINTEXT_BITS) -> Trial:  # type: ignore[override]
@@ -171,7 +177,7 @@ class Steps(Ours):
         item.encoding = item.encoding._replace(bound=(1 << bits) - 1)
         return self.trial(
             lambda: self.key.decrypt(item),
-            lambda found: set(found) == {_SMALL} if size > 1 else found == _SMALL,
+            lambda found: set(found) == {SMALL} if size > 1 else found == SMALL,
         )
 
     def search(self, bits: int) -> Trial:
