@@ -24,6 +24,7 @@ from phe_carbon.studies.measuring import benchmark
 STUDY = "estimates"
 CHECK_SECONDS = 5
 _STEADY = 0.2  # how far the machine's speed around a job may be from that of its timings
+_TARGET_PERCENT = 30
 _MAX_VALUES = 5_000_000  # or drawing and checking them would take far longer than the job
 
 
@@ -66,9 +67,15 @@ def job_case(choice: str, job: Workload, security: int, **changes: Any) -> Case:
     )
 
 
+def _job_seconds(rows: pd.DataFrame) -> pd.Series:
+    """Without the imports of the interpreters in which a job's processes started the engine."""
+    return rows["cpu_seconds"] - metric(rows, "import_seconds").astype(float).fillna(0).to_numpy()
+
+
 def _beside(priced: Priced, measured_seconds: float) -> dict[str, Any]:
     low, high = priced.cost.interval_95
     return {
+        "engine": priced.engine,
         "predicted_seconds": priced.cost.seconds,
         "low_seconds": low,
         "high_seconds": high,
@@ -107,7 +114,7 @@ def check(
         "machine": advisor.machine,
         "timed_on_the_spot": on_the_spot,
         "runs": len(rows),
-        **_beside(priced, float(rows["cpu_seconds"].mean())),
+        **_beside(priced, float(_job_seconds(rows).mean())),
     }
 
 
@@ -120,6 +127,7 @@ def predicted_and_measured(rows: pd.DataFrame | None = None) -> pd.DataFrame:
     rows = pd.concat(map(committed_run, (COSTS, STUDY))) if rows is None else rows
     advisor = Advisor(one_machine(rows))
     jobs = rows[(rows["study"] == STUDY) & (rows["status"] == "ok")]
+    jobs = jobs.assign(cpu_seconds=_job_seconds(jobs).to_numpy())
     usual_pace = timings_of(rows[rows["study"] == COSTS])[PACE_KEY].at("decrypt")
     workloads, paces = metric(jobs, "workload"), metric(jobs, "pace_seconds")
     return pd.DataFrame(
@@ -139,3 +147,26 @@ def accuracy(compared: pd.DataFrame) -> dict[str, float]:
         "worst_error_percent": float(errors.max()),
         "covered_percent": float(100 * compared["within_interval"].mean()),
     }
+
+
+def accuracy_in_markdown(compared: pd.DataFrame) -> str:
+    """As docs/estimating.md has it."""
+    lines = [
+        "| Measured | Jobs | Median error | Worst error | Inside the 95% interval |",
+        "|---|---|---|---|---|",
+        f"| The target | | 10% | {_TARGET_PERCENT}% | 85% |",
+    ]
+    parts = {
+        "All jobs": compared,
+        "Jobs at a steady speed": compared[compared["steady"]],
+        "Jobs on the vector engine": compared[compared["engine"] != ""],
+    }
+    row = "| {} | {} | {:.1f}% | {:.0f}% | {:.0f}% |"
+    lines += [row.format(n, *accuracy(part).values()) for n, part in parts.items() if len(part)]
+    missed = compared[compared["error_percent"].abs() > _TARGET_PERCENT]
+    named = (
+        f"{job.job.rsplit(' ', 1)[0]} on `{job.scheme}` ({job.error_percent:+.0f}%)"
+        for job in missed.itertuples()
+    )
+    summary = f"**The target of {_TARGET_PERCENT}% is missed by {len(missed)} of these jobs**"
+    return "\n".join([*lines, "", summary + ": " * bool(len(missed)) + ", ".join(named) + "."])

@@ -36,8 +36,11 @@ class InSeal(Plain):
         pieces = self._steps._rows(values) if self.arrays.reduced else pieces
         return [self._steps._vector(public, piece) for piece in pieces]
 
-    def sent(self, item: list[Any], receiver: Any) -> list[Any]:
-        return [self._steps.vector_from(receiver, vector.serialize()) for vector in item]
+    def saved(self, item: list[Any]) -> list[bytes]:
+        return [vector.serialize() for vector in item]
+
+    def loaded(self, saved: list[bytes], receiver: Any) -> list[Any]:
+        return [self._steps.vector_from(receiver, data) for data in saved]
 
     def summed(self, array: list[Any]) -> list[Any]:
         return [reduce(operator.add, array)]

@@ -5,6 +5,7 @@ import operator
 import random
 import warnings
 from collections.abc import Iterable
+from contextlib import nullcontext
 from functools import reduce
 from typing import Any, NamedTuple
 
@@ -19,6 +20,7 @@ from phe_carbon.advisor.protocols import majority
 from phe_carbon.advisor.ranking import PACKED_SUFFIX, slots_of
 from phe_carbon.advisor.workload import Workload
 from phe_carbon.bench.trial import Trial, time_trial
+from phe_carbon.studies.costs.engine import Processes, has_engine
 from phe_carbon.studies.costs.steps import reduced
 
 PACE_KEY = ("elgamal", 128)
@@ -30,7 +32,7 @@ class Plain:
 
     def __init__(self, layout: Layout, arrays: Arrays) -> None:
         self.layout, self.arrays = layout, arrays
-        self.combine = _OPERATORS[layout.job.need]
+        self.combine, self.processes = _OPERATORS[layout.job.need], Processes()
 
     def new_key(self) -> Any:
         return None
@@ -47,9 +49,11 @@ class Plain:
     def encrypt(self, public: Any, values: Any) -> Any:
         return np.array(values, dtype=object)
 
-    def sent(self, item: Any, receiver: Any) -> Any:
-        """Saved, and loaded under the receiver's key."""
+    def saved(self, item: Any) -> Any:
         return item
+
+    def loaded(self, saved: Any, receiver: Any) -> Any:
+        return saved
 
     def summed(self, array: Any) -> Any:
         return reduce(self.combine, array)
@@ -66,9 +70,11 @@ class Plain:
         server = self.load_key(self.publish(key, True)) if layout.travels else self.public_of(key)
         published = self.publish(key, False) if job.senders else None
         for block in blocks:
-            public = self.load_key(published) if job.senders else self.public_of(key)
-            arrays = (self.encrypt(public, values) for values in block)
-            received += [self.sent(a, server) if layout.saves_values else a for a in arrays]
+            with self.processes.new() if job.senders else nullcontext():
+                public = self.load_key(published) if job.senders else self.public_of(key)
+                arrays = [self.encrypt(public, values) for values in block]
+                arrays = list(map(self.saved, arrays)) if layout.saves_values else arrays
+            received += [self.loaded(a, server) for a in arrays] if layout.saves_values else arrays
 
         count, passes = round(layout.results / self.arrays.total_values), round(layout.passes)
         totals: list[Any] = []
@@ -84,7 +90,7 @@ class Plain:
         if not job.decryptions:
             return []
         if layout.travels and layout.combines:
-            totals = [self.sent(total, key) for total in totals]
+            totals = [self.loaded(self.saved(total), key) for total in totals]
         return [self.decrypt(key, total) for total in totals]
 
 
@@ -115,8 +121,11 @@ class InPhe(Plain):
     def encrypt(self, public: Any, values: Any) -> Any:
         return public.encrypt(values, **self._declared)
 
-    def sent(self, item: Any, receiver: Any) -> Any:
-        return phe.loads(phe.dumps(item), receiver)
+    def saved(self, item: Any) -> Any:
+        return phe.dumps(item)
+
+    def loaded(self, saved: Any, receiver: Any) -> Any:
+        return phe.loads(saved, receiver)
 
     def summed(self, array: Any) -> Any:
         return reduced(array, 0)
@@ -147,8 +156,8 @@ class WithProtocols(InPhe):
         public, shares = phe.generate_shared_key(self._scheme, self._security, **counts)
         return _Trustees(public, shares[: public.threshold])
 
-    def sent(self, item: Any, receiver: Any) -> Any:
-        return super().sent(item, getattr(receiver, "public_key", receiver))
+    def loaded(self, saved: Any, receiver: Any) -> Any:
+        return super().loaded(saved, getattr(receiver, "public_key", receiver))
 
     def run(self, key: Any, blocks: list[list[Any]]) -> list[Any]:
         layout, job = self.layout, self.layout.job
@@ -183,9 +192,14 @@ class Jobs:
         warnings.simplefilter("ignore", phe.InsecureKeyWarning)
         _rehearse(choice.removesuffix(PACKED_SUFFIX), security, workload["need"])
         trial = _trial(choice, security, Workload(**workload))
-        before = _pace_seconds()
+        if choice not in LATTICES:
+            has_engine()  # each process of the job pays for a start of its own, elsewhere
+        own, before = trial.facts, _pace_seconds()
+        assert own
         return trial._replace(
-            facts=lambda _: {"workload": workload, "pace_seconds": [before, _pace_seconds()]}
+            facts=lambda found: (
+                own(found) | {"workload": workload, "pace_seconds": [before, _pace_seconds()]}
+            )
         )
 
 
@@ -233,7 +247,8 @@ def _trial(choice: str, security: int, job: Workload) -> Trial:
 
     def run() -> list[list[Any]]:
         keys = (library.new_key() for _ in range(round(job.keys))) if job.keys else [existing]
-        return [library.run(key, blocks) for key in keys]
+        with library.processes.new():
+            return [library.run(key, blocks) for key in keys]
 
     def check(found: list[list[Any]]) -> bool:
         expected = _flat(Plain(layout, arrays).run(None, blocks))
@@ -241,7 +256,7 @@ def _trial(choice: str, security: int, job: Workload) -> Trial:
             return all(np.allclose(_flat(each), expected, rtol=1e-5, atol=0.1) for each in found)
         return all(_flat(each) == expected for each in found)
 
-    return Trial(run, check, repeatable=False)
+    return Trial(run, check, False, lambda _: {"import_seconds": library.processes.import_seconds})
 
 
 def _flat(totals: list[Any]) -> list[Any]:

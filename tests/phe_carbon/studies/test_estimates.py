@@ -9,13 +9,15 @@ import pandas as pd
 import pytest
 
 import phe
+from phe.math import lanes
 from phe_carbon import Workload
 from phe_carbon.advisor.ranking import choices, committed_advisor
 from phe_carbon.paths import DATA
 from phe_carbon.results.reading import metric
 from phe_carbon.results.sources import committed_run, this_machine
+from phe_carbon.studies.costs import engine
 from phe_carbon.studies.estimates import checking
-from phe_carbon.studies.estimates.cases import JOBS, SEED, drawn_cases
+from phe_carbon.studies.estimates.cases import drawn_cases
 from phe_carbon.studies.estimates.program import InPhe, Jobs
 
 
@@ -45,11 +47,14 @@ def test_every_choice_runs_and_gives_the_plain_answer(need, choice):
         (Workload(0, 6, 0, 2), {"encrypt": 1, "decrypt": 1}),
         (Workload(0, 6, 17, 0), {"encrypt": 1, "summed": 3}),
         (Workload(3), {"new_key": 3}),
-        (Workload(0, 6, 0, 6, transfers=1), {"load_key": 1, "encrypt": 1, "sent": 1, "decrypt": 1}),
-        (Workload(0, 6, 4, 2, senders=6), {"load_key": 6, "encrypt": 6, "sent": 6, "decrypt": 2}),
+        (
+            Workload(0, 6, 0, 6, transfers=1),
+            {"load_key": 1, "encrypt": 1, "loaded": 1, "decrypt": 1},
+        ),
+        (Workload(0, 6, 4, 2, senders=6), {"load_key": 6, "encrypt": 6, "loaded": 6, "decrypt": 2}),
         (
             Workload(0, 6, 4, 2, senders=3, stored_days=1),
-            {"load_key": 4, "encrypt": 3, "sent": 4, "decrypt": 1},
+            {"load_key": 4, "encrypt": 3, "loaded": 4, "decrypt": 1},
         ),
     ],
 )
@@ -59,7 +64,7 @@ def test_the_program_makes_the_calls_that_the_docs_give(monkeypatch, job, calls)
     def counted(name, call):
         return lambda *arguments: made.append(name) or call(*arguments)
 
-    for name in ("new_key", "load_key", "encrypt", "sent", "summed", "decrypt"):
+    for name in ("new_key", "load_key", "encrypt", "loaded", "summed", "decrypt"):
         monkeypatch.setattr(InPhe, name, counted(name, getattr(InPhe, name)))
     assert trial.check(trial.run())
     assert {name: made.count(name) for name in made} == calls
@@ -79,6 +84,22 @@ def test_proofs_and_trustees_run_and_give_the_plain_answer(choice, safeguards):
         job = Workload(0, 8, 6, 2, value_bits=2, senders=senders, transfers=1, **safeguards)
         trial = trial_of(choice, job)
         assert trial.check(trial.run())
+
+
+@pytest.mark.parametrize(("values", "starts"), [(3 * 16, 0), (3 * 64, 3)])
+def test_each_sender_pays_for_an_engine_of_its_own(monkeypatch, values, starts):
+    monkeypatch.delenv("PHE_BACKEND", raising=False)
+    if not engine.has_engine():
+        pytest.skip("this machine has no vector engine")
+    key = phe.generate_key("paillier", 112)
+    _, counted = engine.with_counted_seconds(lambda: key.encrypt([1] * 32, bound=1))
+    monkeypatch.setattr(lanes, "_start_seconds", lambda: counted)
+    monkeypatch.setattr(lanes, "_LOAD_SECONDS", counted)
+    monkeypatch.setattr(engine, "start_elsewhere", lambda: 1)
+    monkeypatch.setattr(InPhe, "new_key", lambda _: key)
+    trial = trial_of("paillier", Workload(0, values, values - 1, 1, value_bits=1, senders=3), 112)
+    assert trial.check(found := trial.run())
+    assert trial.facts(found)["import_seconds"] == starts
 
 
 def test_a_long_job_is_scaled_down():
@@ -105,7 +126,8 @@ def test_a_check_never_compares_two_machines(command, tmp_path):
 
 def test_the_committed_validation_is_the_seeds_draw():
     rows = committed_run("estimates")
-    cases = list(islice(drawn_cases(SEED), JOBS))
+    seed = int(float(rows["variant"].iloc[0].split()[-1]))
+    cases = list(islice(drawn_cases(seed), len(rows)))
     assert rows["scheme"].tolist() == [case.scheme for case in cases]
     drawn = [Workload(**case.options["workload"]) for case in cases]
     assert [Workload(**job) for job in metric(rows, "workload")] == drawn
@@ -118,10 +140,14 @@ def test_the_validations_figures():
     usual = costs.query("scheme == 'elgamal' and security == 128 and operation == 'decrypt'")
     pace = usual.query("size == 1")["cpu_seconds"].median()
     runs = job.loc[job.index.repeat(3)].assign(
-        cpu_seconds=[predicted, predicted / 1.1, predicted * 2],
+        cpu_seconds=[predicted + 9, predicted / 1.1, predicted * 2],
         metrics=[
-            json.dumps({"workload": metric(job, "workload").iloc[0], "pace_seconds": paces})
-            for paces in ([pace, 1.1 * pace], [0.7 * pace, pace], [pace, 2 * pace])
+            json.dumps({"workload": metric(job, "workload").iloc[0]} | facts)
+            for facts in (
+                {"pace_seconds": [pace, 1.1 * pace], "import_seconds": 9},
+                {"pace_seconds": [0.7 * pace, pace]},
+                {"pace_seconds": [pace, 2 * pace]},
+            )
         ],
     )
     compared = checking.predicted_and_measured(pd.concat([costs, runs]))
@@ -131,10 +157,10 @@ def test_the_validations_figures():
 
 
 def test_todays_model_is_as_close_to_the_committed_runs_as_the_docs_say():
-    found = checking.accuracy(checking.predicted_and_measured())
-    row = "| All jobs | {jobs} | {median_error_percent:.1f}% | {worst_error_percent:.0f}% | "
+    compared = checking.predicted_and_measured()
     page = (Path(__file__).parents[3] / "docs/estimating.md").read_text(encoding="utf-8")
-    assert (row + "{covered_percent:.0f}% |").format(**found) in page
+    assert checking.accuracy_in_markdown(compared) in page
+    found = checking.accuracy(compared)
     assert found["jobs"] >= 30
     assert found["median_error_percent"] <= 10
     assert found["covered_percent"] >= 85
