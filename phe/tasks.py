@@ -5,7 +5,7 @@ from typing import Any, Protocol
 
 from phe.math.columns import Cells, Columns, to_cells, to_parts
 from phe.math.many import Exponents, Many, Places
-from phe.math.multi_power import multi_powers
+from phe.math.multi_power import fills_lanes, multi_powers
 from phe.schemes.base import Scheme, Trapdoor
 from phe.work import Share
 
@@ -95,6 +95,8 @@ def sums(
     """The bins that occur in this chunk, and their totals."""
     import numpy as np
 
+    if not fills_lanes(key.mathematics.at_level(level).group, len(cells)):
+        share = share._replace(in_lanes=False)
     used, bins = np.unique(bins, return_inverse=True)
     totals = [
         part.products(np.arange(len(part)), bins, len(used))

@@ -7,7 +7,7 @@ from phe.math import lanes
 from phe.math.groups import Element, Group
 from phe.math.many import Exponents, Many, Places
 
-_FEW_TERMS = 8
+_FEW_TERMS, _FEWEST_RESIDUES, _FEWEST_POINTS = 8, 32, 400
 _TERMS_AT_ONCE = 1 << 16  # bounds the memory of the buckets' partial products
 
 
@@ -17,10 +17,17 @@ def multi_power(group: Group, bases: Sequence[Element], exponents: Exponents) ->
         return Many(group, bases).powers(exponents).product()
     import numpy as np
 
-    if not isinstance(bases, Many):
+    if not fills_lanes(group, len(bases)):
+        bases = Many(group, bases)
+    elif not isinstance(bases, Many):
         bits = max(map(abs, exponents)).bit_length()
         bases = lanes.choose(group, len(bases), products_per_term(bits))(group, bases)
     return multi_powers(bases, exponents, np.zeros(len(bases), np.intp), 1)[0]
+
+
+def fills_lanes(group: Group, terms: int) -> bool:
+    """Whether a sum repays its many calls of the kernel, each with an inverse on a curve."""
+    return terms >= (_FEWEST_POINTS if group.coordinates > 1 else _FEWEST_RESIDUES)
 
 
 def products_per_term(exponent_bits: int) -> float:

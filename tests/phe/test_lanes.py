@@ -174,6 +174,7 @@ def test_each_path_reads_what_the_other_wrote(key_for, path, monkeypatch, scheme
     adds = key.public_key.mathematics.operation == "addition"
     values = np.arange(1, 41) * (np.resize([1, -1], 40) if adds else 1)
     weights = np.arange(-20, 20)
+    monkeypatch.setattr("phe.math.multi_power._FEWEST_POINTS", 0)
 
     def computed(v):
         if not adds:

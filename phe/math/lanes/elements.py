@@ -127,6 +127,12 @@ class Lanes(Many):
             bins = bins[places]
         return self.like(totals)
 
+    def joined(self, slots: int, slot_bits: int) -> Self:
+        if len(self) > 2 * self.group.coordinates**2 * slots:
+            return super().joined(slots, slot_bits)
+        # So few runs would leave lanes empty, and pay for a call of the kernel at each step.
+        return self.like(Many(self.group, self).joined(slots, slot_bits))
+
     def signed_digests(self) -> tuple[list[int], list[int]]:
         """Without making the points, which would take longer than adding them."""
         # Zero, and so the identity, can come out as the modulus.
