@@ -4,13 +4,13 @@ VENV ?= .venv
 PROFILE ?= quick
 TASK = $(PYTHON) tools/make.py --venv "$(VENV)"
 
-.PHONY: reproduce test lab lint envs fhe-ml notebooks docs stamp
+.PHONY: reproduce test lab survey lint envs fhe-ml notebooks docs stamp
 .NOTPARALLEL:
 
 reproduce:
 	$(TASK) $@ --profile $(PROFILE)
 
-test lab lint envs fhe-ml notebooks docs:
+test lab survey lint envs fhe-ml notebooks docs:
 	$(TASK) $@
 
 stamp:  ## make stamp URL=<this repository's address on GitHub>

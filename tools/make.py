@@ -34,6 +34,9 @@ TASKS = {
     "lab": Task(
         "open the notebooks in JupyterLab", "lightphe lab", ("phe-carbon lab results/notebooks",)
     ),
+    "survey": Task(
+        "measure this machine into a file to contribute", "lightphe", ("phe-carbon survey",)
+    ),
     "lint": Task(
         "run ruff, mypy and the check of the layers",
         "dev",

@@ -15,6 +15,7 @@ from importlib import import_module
 _COMMANDS = (
     "run",
     "bench",
+    "survey",
     "show",
     "estimate",
     "track",

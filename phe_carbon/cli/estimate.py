@@ -59,7 +59,9 @@ def add_options(parser: ArgumentParser) -> None:
     parser.add_argument("--renewable-share", type=float, help="covered by contracts, from 0 to 1")
     parser.add_argument("--microarchitecture")
     parser.add_argument("--accelerator", help="an idle T4, L4 or A100")
-    parser.add_argument(
+    timings = parser.add_mutually_exclusive_group()
+    timings.add_argument("--machine", metavar="NAME", help="a contributed machine's timings")
+    timings.add_argument(
         "--results",
         nargs="+",
         action="extend",
@@ -76,11 +78,16 @@ def add_options(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     from phe_carbon.advisor.estimating import estimate
     from phe_carbon.advisor.workload import Workload
+    from phe_carbon.results.contributed import contributed_files, contributed_run
     from phe_carbon.results.reading import read_results
 
     job = Workload(**{name: getattr(options, name) for name in (*_JOB, *_DEPLOYMENT, *_PROTOCOLS)})
     settings = {name: getattr(options, name) for name in _SETTINGS}
     results = read_results(*options.results) if options.results else None
+    if options.machine:
+        if options.check:
+            raise ValueError("--check runs the job on this machine, so leave --machine out")
+        results = contributed_run(options.machine)
     if options.calibration:
         from phe_carbon.meters.calibration import calibrated_watts
         from phe_carbon.results.sources import machines, one_machine
@@ -88,6 +95,8 @@ def run(options: Namespace) -> int:
         calibration = one_machine(read_results(options.calibration))
         settings["watts"] = calibrated_watts(calibration)
     answer = estimate(options.scheme, job, options.place, results=results, **settings)
+    if results is None and (names := ", ".join(contributed_files())):
+        answer["notes"].append(f"--machine prices this job on another machine: {names}.")
     if options.calibration:
         note = f"The watts were measured by your calibration, on {machines(calibration)[0]}."
         if answer["timings_measured_on"][0] not in set(calibration["cpu"]):

@@ -12,6 +12,7 @@ import pandas as pd
 
 from phe_carbon.advisor import coarse
 from phe_carbon.advisor.timings import STUDY as COSTS
+from phe_carbon.results.contributed import contributed_files, contributed_run
 from phe_carbon.results.sources import committed_run, one_machine, with_distinct_environments
 from phe_carbon.studies.catalogue import study_cases
 from phe_carbon.studies.costs.cases import cases_at
@@ -70,6 +71,7 @@ def load_rows(
 
     `given` are the rows of the user's files. `background` studies are never compared with the
     notebook's own: they are not measured, and are the committed ones unless the files have any.
+    `many_machines` adds the contributed machines, unless files are given.
     """
     studies = list(map(_study_of, parts))
     measuring = settings.get("measure") and not background
@@ -97,4 +99,8 @@ def load_rows(
         ["implementation", "detail"]
     )
     notes = [f"{row.implementation}: {row.status} ({row.detail})" for row in problems.itertuples()]
-    return with_distinct_environments(rows) if many_machines else one_machine(rows), notes
+    if not many_machines:
+        return one_machine(rows), notes
+    others = map(contributed_run, contributed_files() if given is None else ())
+    rows = pd.concat([rows, *(own[own["study"].isin(studies)] for own in others)])
+    return with_distinct_environments(rows.reset_index(drop=True)), notes

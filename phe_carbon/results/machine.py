@@ -19,6 +19,9 @@ def cpu_name() -> str:
     facts: dict[str, str] = {}
     with suppress(OSError):
         facts = dict(re.findall(r"(?m)^(.+?)\s*: (.+)", Path("/proc/cpuinfo").read_text()))
+    if platform.system() == "Darwin":  # where Python calls every processor "arm" or "i386"
+        command = ["/usr/sbin/sysctl", "-n", "machdep.cpu.brand_string"]
+        facts["model name"] = subprocess.run(command, capture_output=True, text=True).stdout
     name = facts.get("model name") or facts.get("Model") or platform.processor()
     # A virtual machine may give no model number, and then only these tell its generation.
     if "cpu family" in facts and not re.search(r"\d{3}|\d[A-Z]\d\d", name):

@@ -7,6 +7,7 @@ import pandas as pd
 
 from phe_carbon.paths import DATA
 from phe_carbon.results.columns import LABELS, MACHINE
+from phe_carbon.results.contributed import contributed_files
 from phe_carbon.results.intervals import DRIFT, PROCESS_SPREAD, REPETITION_SPREAD
 from phe_carbon.results.machine import describe_machine
 from phe_carbon.results.sources import machines
@@ -26,6 +27,8 @@ _INTERVALS = (
 def whose(rows: pd.DataFrame) -> str:
     """Whose machine timed these rows of one machine. Each calls itself "local", so ask here."""
     last = rows.sort_values("started_at").iloc[-1]
+    if last["environment"] in contributed_files():
+        return "a contributor's machine"
     committed = _committed_texts().get(last["study"], "")
     if last["started_at"] and last["started_at"] in committed and last["cpu"] in committed:
         return _PROJECTS
