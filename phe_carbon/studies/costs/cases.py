@@ -64,7 +64,7 @@ def _ours(scheme: str, security: int, thorough: bool) -> Iterator[Case]:
     cold: dict[str, Any] = {"loops": loops, "options": {"keys": loops}}
 
     # The search for primes is a matter of luck, so its mean needs many keys.
-    keys = (10 if thorough else 5 if security <= 128 else 2) if sample > 4 else 1 + thorough
+    keys = (10 if thorough else 5 if security <= 128 else 1) if sample > 4 else 1 + thorough
     yield case("keygen", repetitions=keys)
     yield case("load_key")
     yield case("start_sender", repetitions=1)
@@ -113,19 +113,24 @@ def _in_lanes(
         return plain_case(IN_LANES + step, size, **changes)
 
     kind, sample = phe.SCHEMES[scheme], _SAMPLE.get(scheme, 16)
-    many, few = 16 * sample, max(32, 4 * sample)
+    batched, slow = bool(kind.batch_bits(security)), scheme in _SLOW or security > 128
+    # Enough that a call's own cost, such as starting its threads, is not taken for the values'.
+    few = max(32, 4 * sample)
+    many = 2 * few if slow else min(4096, 16 * few)
     counts = [16, 256, 4096, *[100_000] * (scheme not in _SLOW)]
     for use, sizes in {"encrypt": counts, "export": [16, 4096] * kind.randomised}.items():
         for count in sizes:
             yield case(f"precompute_{use}", count, "precompute", options={"use": use})
-            size = min(count, (many if scheme in _SLOW else 4 * many) if use == "encrypt" else few)
+            size = min(count, few if batched and use == "export" else many)
             options = {"use": use, "count": count}
             yield case(use, size, "use", variant=precomputed_for(count), options=options)
     # From some thousands on, the ciphertexts no longer fit the processor's caches.
-    yield from (case(step, size) for step in ("save", "load") for size in (16, 2 * many))
-    yield from (case(step, size) for step in ("add", "sum") for size in (16, 32 * many))
-    batched = bool(kind.batch_bits(security))
-    yield from (case("decrypt", n) for n in ((16, 512, 2048) if batched else (16, few)))
+    yield from (case(step, size) for step in ("save", "load") for size in (16, many))
+    yield from (case(step, size) for step in ("add", "sum") for size in (16, 8 * many))
+    yield from (
+        case("decrypt", n)
+        for n in ((16, 512, 2048) if batched else sorted({16, few, min(many, 2048)}))
+    )
     if kind.searches and sample > 4:
         yield case("search", 1024, options={"bits": 20})
     if can_pack(kind):
@@ -144,7 +149,7 @@ def _protocols(scheme: str, security: int, full: bool) -> Iterator[Case]:
         implementation=OURS,
         scheme=scheme,
         security=security,
-        repetitions=1 + full,
+        repetitions=1 + (full and scheme not in _SLOW),
         patience=12,
         budget_factor=4,
     )
@@ -165,10 +170,10 @@ def _lattice(scheme: str, full: bool) -> Iterator[Case]:
         implementation="seal",
         scheme=scheme,
         security=LATTICE_SECURITY,
-        repetitions=5 if full else 2,
+        repetitions=3 if full else 2,
     )
     # First, since SEAL would hand it the memory that other steps have freed.
     yield from (case("encrypt", size, loops=40) for size in (2, 4096))
     yield from (case(step, size) for step in ("sum", "decrypt") for size in (2, 4096))
     yield from map(case, ("keygen", "load_key", "save", "load", "add"))
-    yield case("send_rotation_keys", repetitions=3 if full else 1)
+    yield case("send_rotation_keys", repetitions=1 + full)
