@@ -87,7 +87,7 @@ def _ours(scheme: str, security: int, thorough: bool) -> Iterator[Case]:
             options = {"use": use, "count": count}
             yield case(use, size, set_up="use", variant=precomputed_for(count), options=options)
     yield from (case("save", size) for size in (2, 4 * sample))
-    yield from (case("load", size) for size in (1, 2, sample))
+    yield from (case("load", size) for size in (1, 2, sample if slow else 8 * sample))
     yield from (case("add", size) for size in (1, 2, 128))
     yield from (case("sum", size) for size in (2, 48))
     many = 256 if kind.batch_bits(security) else sample  # enough to fill several batches

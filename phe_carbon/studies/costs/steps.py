@@ -158,7 +158,11 @@ class Steps(Ours):
         return self._with_bytes(self.trial(run, lambda saved: saved == text), text)
 
     def load(self, size: int) -> Trial:
-        text = self._text(size)
+        """Of different ciphertexts: the processor would learn the branches that check a few."""
+        if size > 1:
+            text = phe.dumps(self.encrypt_values(self.key, [SMALL] * size))
+        else:
+            text = self._text(size)
         return self.trial(lambda: phe.loads(text, self.key), self._starts_with)
 
     def add(self, size: int) -> Trial:
