@@ -307,3 +307,9 @@ def test_everything_works_without_numba():
 
 def test_ifma_serves_every_key_size():
     assert serves(IFMA, 2**15360 - 1, 3)
+
+
+def test_the_engine_is_not_started_against_the_setting_or_for_a_binary_curve(monkeypatch):
+    assert lanes.engine(checked_group(find_curve("K-163"))) is Many
+    monkeypatch.setenv("PHE_BACKEND", "gmpy2")
+    assert lanes.engine(Residues(PRIME)) is Many

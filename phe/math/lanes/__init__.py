@@ -43,7 +43,7 @@ def choose(group: Group, count: int, products_each: float, held: bool = False) -
 
 def engine(group: Group) -> Kind:
     """The kind that works in lanes, started now. It is `Many` if none serves the group here."""
-    kind = _engine(_asked())
+    kind = _engine(asked) if (asked := _asked()) != "gmpy2" and group.lane_form else Many
     return kind if kind.path and serves(kind.path, *group.modulus_as_power) else Many
 
 
