@@ -93,20 +93,33 @@ class Bfv:
         self._generator.create_galois_keys(keys)
         return keys
 
-    def packed_sum(self, size: int) -> Trial:
+    def job(self, size: int, weighted: bool = False) -> Trial:
         """Encrypt, sum and decrypt. The slots are two rows, and TenSEAL's own sum fills one."""
-        (values, _), keys = job_inputs(size), self._rotation_keys
+        (values, weights), keys = job_inputs(size), self._rotation_keys
 
-        def run() -> int:
+        def run() -> tuple[list[Any], int]:
             total, turned = sealapi.Ciphertext(), sealapi.Ciphertext()
-            self._evaluator.add_many(self._encrypt(values), total)
+            ciphertexts = self._encrypt(values)
+            terms = self._weighted(ciphertexts, weights) if weighted else ciphertexts
+            self._evaluator.add_many(terms, total)
             for power in range(self._ring.bit_length() - 2):
                 self._evaluator.rotate_rows(total, 1 << power, keys, turned)
                 self._evaluator.add_inplace(total, turned)
             self._evaluator.rotate_columns(total, keys, turned)
-            return self._decrypt([self._combine("add", total, turned)], 1)[0]
+            return ciphertexts, self._decrypt([self._combine("add", total, turned)], 1)[0]
 
-        return Trial(run, lambda total: total == sum(values), facts=lambda _: {"bits": self._ring})
+        expected = job_total(values, weights, weighted)
+        return Trial(run, lambda out: out[1] == expected, facts=lambda out: self._facts(out[0]))
+
+    packed_sum = job
+
+    def _weighted(self, ciphertexts: list[Any], weights: list[int]) -> list[Any]:
+        products = [sealapi.Ciphertext() for _ in ciphertexts]
+        for at, pair in enumerate(zip(ciphertexts, products, strict=True)):
+            plain = sealapi.Plaintext()
+            self._encoder.encode(weights[at * self._ring : (at + 1) * self._ring], plain)
+            self._evaluator.multiply_plain(pair[0], plain, pair[1])
+        return products
 
     def combine(self, kind: str, size: int) -> Trial:
         values = self._draw(size)

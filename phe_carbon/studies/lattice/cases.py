@@ -72,6 +72,8 @@ def _jobs(full: bool) -> Iterator[Case]:
         },
         **{name: _ours(name) for name in ("paillier", "ec-elgamal")},
     }
+    # Past half a ring, an expert leaves TenSEAL's vectors for SEAL itself, to fill every slot.
+    whole_ring = fixture("common.seal:Bfv", extra="lattice", ring=8192, plain_bits=45)
     for name, case in makers.items():
         if name != "plaintext":
             yield case("keygen")
@@ -83,7 +85,8 @@ def _jobs(full: bool) -> Iterator[Case]:
             limit = min(longest, 10_000) if name in ("paillier", "ec-elgamal") else longest
             # The advisor scales up from the largest batched sum, which must fill its ciphertexts.
             if size <= limit or (job == "sum" and name in ("bfv", "ckks")):
-                yield case(f"{job}_job", size, set_up="job", options=options)
+                make = _maker(whole_ring, "seal", name) if name == "bfv" and size > 4096 else case
+                yield make(f"{job}_job", size, set_up="job", options=options)
             if (name, job) == ("paillier", "sum"):
                 yield case(
                     "sum_job",
