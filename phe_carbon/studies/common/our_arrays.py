@@ -26,6 +26,8 @@ class OurArrays(Ours):
     def __init__(self, **arguments: Any) -> None:
         super().__init__(**arguments)
         self.encrypt_values(self.key, [1, 2])  # numpy's import is no part of any operation
+        # Nor is numba's, which would otherwise fall on whichever case came first.
+        lanes.engine(self.key.public_key.mathematics.group)
 
     def _noted(self, v: Any) -> Any:
         self._backend = v.backend
