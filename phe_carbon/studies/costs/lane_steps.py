@@ -17,6 +17,8 @@ from phe_carbon.studies.common.ours import BOUND
 from phe_carbon.studies.costs.engine import start_elsewhere, with_counted_seconds
 from phe_carbon.studies.costs.steps import SMALL, Steps, reduced
 
+_COUNTED_SHARE = "counted_share"
+
 
 class LaneSteps(Steps):
     def __init__(self, plain: Steps) -> None:
@@ -41,6 +43,13 @@ class LaneSteps(Steps):
             scheme.noises.foreign.draw_many(self._kind, 1, count)
         self._precomputed = {(use, count): public}
         return public
+
+    def use(self, use: str, count: int, size: int) -> Trial:
+        """`phe` counts less for each of `count` values than for each of the fewer timed ones."""
+        trial, noises = super().use(use, count, size), self._unused.mathematics.noises
+        noise = noises and (noises.fresh if use == "encrypt" else noises.foreign)
+        share = noise.products_each(count) / noise.products_each(size) if noise else 1
+        return trial._replace(facts=lambda _: self.describe(self.key) | {_COUNTED_SHARE: share})
 
     def sum(self, size: int) -> Trial:
         """Of ones, since a product of so many other values would not fit the key."""
@@ -91,8 +100,12 @@ def _counting(trial: Trial) -> Trial:
     assert facts
     if trial.repeatable:
         run()  # a key records each of its programs once, which would tilt the slope
-    return trial._replace(
-        run=lambda: with_counted_seconds(run),
-        check=lambda out: check(out[0]),
-        facts=lambda out: facts(out[0]) | {"counted_seconds": out[1]},
+
+    def with_count(out: tuple[Any, float]) -> dict[str, Any]:
+        found = facts(out[0])
+        share = found.pop(_COUNTED_SHARE, 1)
+        return found | {"counted_seconds": share * out[1]}
+
+    return Trial(
+        lambda: with_counted_seconds(run), lambda out: check(out[0]), trial.repeatable, with_count
     )
