@@ -22,7 +22,7 @@ def make(tmp_path, monkeypatch):
     root = tmp_path / "a folder"
     (root / "tools").mkdir(parents=True)
     for name in ("tools/make.py", "pyproject.toml"):
-        shutil.copy2(ROOT / name, root / name)
+        shutil.copyfile(ROOT / name, root / name)
 
     def make(*arguments, failing=None):
         started = []
