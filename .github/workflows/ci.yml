@@ -22,8 +22,8 @@ jobs:
       fail-fast: false
       matrix:
         os: [ubuntu-latest, macos-latest, windows-latest]
-        python: ["3.14"]
-        steps: [test]
+        python: ["3.15"]
+        steps: [core]
         include:
           # With everything installed, so that no test is skipped.
           - { os: ubuntu-latest, python: "3.11", steps: setup lint test }
