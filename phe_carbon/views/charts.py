@@ -328,6 +328,8 @@ def radar_chart(seconds: pd.DataFrame, title: str) -> go.Figure:
         "radialaxis": radial,
         "angularaxis": {"gridcolor": RULE, "linecolor": RULE, "direction": "clockwise"},
     }
+    below = 50 + 20 * len(seconds.columns)  # long names take a line of the legend each
+    margin = {"t": 80, "b": below}
     return figure.update_layout(
-        template=TEMPLATE, title_text=title, polar=polar, height=520, margin={"t": 80, "b": 90}
+        template=TEMPLATE, title_text=title, polar=polar, height=430 + below, margin=margin
     )
