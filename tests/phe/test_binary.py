@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import json
 import struct
+import sys
 import tracemalloc
 import zlib
 from pathlib import Path
@@ -74,7 +75,7 @@ def test_the_path_chooses_the_format_and_the_content_is_recognised(key_for, tmp_
     assert key.decrypt(phe.load(binary.rename(tmp_path / "upload"), key))[-1] == 49
     assert key.decrypt(phe.loadb(memoryview(phe.dumpb(v)), key))[-1] == 49
     phe.save(key, secret := tmp_path / "key.phe")
-    assert secret.stat().st_mode & 0o077 == 0
+    assert sys.platform == "win32" or secret.stat().st_mode & 0o077 == 0
     with pytest.raises(phe.Error, match="overwrite=True"):
         phe.save(v, secret)
 

@@ -71,7 +71,7 @@ def test_saving_protects_a_private_key(key_for, tmp_path):
     key, other, path = key_for("paillier"), key_for("paillier", twin=True), tmp_path / "key.json"
     phe.save(key.public_key, path)
     phe.save(key, path)
-    assert path.stat().st_mode & 0o077 == 0
+    assert sys.platform == "win32" or path.stat().st_mode & 0o077 == 0
     for item in (other, key.public_key, key.encrypt(1)):
         with pytest.raises(phe.Error, match="overwrite=True"):
             phe.save(item, path)

@@ -16,12 +16,14 @@ from phe.math import exponents, lanes
 from phe.math.curve_checks import checked_group
 from phe.math.fixed_base import FixedBase
 from phe.math.groups import Residues, Units
-from phe.math.lanes import elements
 from phe.math.lanes.paths import IFMA, PATHS, PORTABLE, TILE, serves
-from phe.math.lanes.ring import Ring
 from phe.math.many import Many
 from phe.math.multi_power import multi_powers
 from phe.math.named_curves import find_curve
+
+# The kit installs numba on x86-64 Linux and Windows only.
+elements = pytest.importorskip("phe.math.lanes.elements")
+Ring = pytest.importorskip("phe.math.lanes.ring").Ring
 
 PRIME = 2**521 - 1
 HERE = sorted({PORTABLE.name, (elements.checked_kind("").path or PORTABLE).name})
