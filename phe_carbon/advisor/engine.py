@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from phe.math.lanes import _LOAD_SECONDS
+from phe.math.lanes import LOAD_SECONDS
 
 WITHOUT_ENGINE = ("goldwasser-micali",)
 STARTING = "starting the engine"
 # `phe` starts it once it reckons that a process's array work would have taken gmpy2 this long.
-REPAYING_SECONDS = _LOAD_SECONDS
+REPAYING_SECONDS = LOAD_SECONDS
 
 
 class Work(NamedTuple):

@@ -15,9 +15,9 @@ from phe.math.many import Kind, Many
 
 BACKEND_VARIABLE = "PHE_BACKEND"
 FEWEST_ELEMENTS = 16
-_FEWEST_PRODUCTS = 3  # for each element, to repay its conversion into limbs
+FEWEST_PRODUCTS = 3  # for each element, to repay its conversion into limbs
 # Roughly, on a processor where `Group.product_seconds` holds.
-_LOAD_SECONDS, _COMPILE_SECONDS = 0.5, 3.5
+LOAD_SECONDS, _COMPILE_SECONDS = 0.5, 3.5
 
 _forgone_seconds = 0.0
 
@@ -29,14 +29,14 @@ def choose(group: Group, count: int, products_each: float, held: bool = False) -
     takes. So no series of jobs takes much over twice its best time.
     """
     global _forgone_seconds
-    if count < FEWEST_ELEMENTS or not (held or products_each >= _FEWEST_PRODUCTS):
+    if count < FEWEST_ELEMENTS or not (held or products_each >= FEWEST_PRODUCTS):
         return Many
     asked = _asked()
     if asked == "gmpy2" or not group.lane_form:
         return Many
     if not (asked or held or _engine.cache_info().currsize):
         _forgone_seconds += count * products_each * group.product_seconds
-        if _forgone_seconds < _LOAD_SECONDS or _forgone_seconds < _start_seconds():
+        if _forgone_seconds < LOAD_SECONDS or _forgone_seconds < _start_seconds():
             return Many
     return engine(group)
 
@@ -58,7 +58,7 @@ def _asked() -> str:
 
 def _start_seconds() -> float:
     compiled = any(Path(__file__).parent.glob("__pycache__/kernel.*.nbc"))
-    return _LOAD_SECONDS if compiled else _COMPILE_SECONDS
+    return LOAD_SECONDS if compiled else _COMPILE_SECONDS
 
 
 @cache

@@ -19,7 +19,7 @@ _START = (
 
 def has_engine() -> bool:
     """Starts it here, and so compiles its kernel if that was never done."""
-    return lanes._asked() != "gmpy2" and bool(lanes.engine(Residues(7)).path)
+    return bool(lanes.engine(Residues(7)).path)
 
 
 def start_elsewhere() -> float:
@@ -57,7 +57,7 @@ def with_counted_seconds(work: Callable[[], Any]) -> tuple[Any, float]:
     counted, choose = [], lanes.choose
 
     def counting(group: Group, count: int, products_each: float, held: bool = False) -> Kind:
-        if products_each >= lanes._FEWEST_PRODUCTS:
+        if products_each >= lanes.FEWEST_PRODUCTS:
             counted.append(count * products_each * group.product_seconds)
         return choose(group, count, products_each, held)
 

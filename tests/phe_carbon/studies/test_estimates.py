@@ -94,7 +94,7 @@ def test_each_sender_pays_for_an_engine_of_its_own(monkeypatch, values, starts):
     key = phe.generate_key("paillier", 112)
     _, counted = engine.with_counted_seconds(lambda: key.encrypt([1] * 32, bound=1))
     monkeypatch.setattr(lanes, "_start_seconds", lambda: counted)
-    monkeypatch.setattr(lanes, "_LOAD_SECONDS", counted)
+    monkeypatch.setattr(lanes, "LOAD_SECONDS", counted)
     monkeypatch.setattr(engine, "start_elsewhere", lambda: 1)
     monkeypatch.setattr(InPhe, "new_key", lambda _: key)
     trial = trial_of("paillier", Workload(0, values, values - 1, 1, value_bits=1, senders=3), 112)
