@@ -41,7 +41,7 @@ class Group(ABC):
         self.forms: dict[Any, Any] = {}
         # Roughly what one `mul` takes, to tell a short job from a long one.
         seconds = 1.5e-7 + 2e-6 * (self.modulus.bit_length() / 3072) ** 1.6
-        self.product_seconds = seconds * (1 if self.coordinates == 1 else 10)
+        self.product_seconds = seconds * (1 if self.coordinates == 1 else 15)
 
     @abstractmethod
     def mul(self, a: Element, b: Element) -> Element: ...
