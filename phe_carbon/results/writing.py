@@ -55,7 +55,8 @@ def _line(cells: Iterable[Any]) -> bytes:
     """The last cell is always quoted: its closing quote shows that the row was not cut short."""
     *others, last = cells
     text = io.StringIO()
-    csv.writer(text, lineterminator=",").writerow(others)
+    csv.writer(text, lineterminator="").writerow(others)
+    text.write(",")
     csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_ALL).writerow([last])
     return text.getvalue().encode()
 
