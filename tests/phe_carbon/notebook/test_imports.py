@@ -15,7 +15,7 @@ ALLOWED = {"phe", "phe.compat", "carbon_model", "phe_carbon.notebook"}
 def test_a_notebook_imports_from_one_place_in_each_package(path):
     cells = nbformat.read(path, as_version=4).cells
     code = [cell.source for cell in cells if cell.cell_type == "code"]
-    lines = [line for source in code for line in source.splitlines() if not line.startswith("%")]
+    lines = [line for source in code for line in source.splitlines() if line.lstrip()[:1] != "%"]
     modules = set()
     for node in ast.walk(ast.parse("\n".join(lines))):
         if isinstance(node, ast.Import):
