@@ -92,9 +92,9 @@ def load_rows(
         level = settings.get("security")
         sources += [measure_for_notebook(part, profile, folder, level) for part in parts]
 
-    rows = (
-        pd.concat(sources or map(committed_run, studies)).drop_duplicates().reset_index(drop=True)
-    )
+    # A part has a committed run of its own, from the machine of the studies that it stands beside.
+    committed = (committed_run(part.replace(":", "-")) for part in parts)
+    rows = pd.concat(sources or committed).drop_duplicates().reset_index(drop=True)
     problems = rows[rows["status"].isin(["unavailable", "failed"])].drop_duplicates(
         ["implementation", "detail"]
     )

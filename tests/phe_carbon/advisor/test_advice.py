@@ -177,7 +177,7 @@ def test_only_a_clear_gap_names_a_winner(gap, verdicts):
     rows = committed_run("costs").query("scheme == 'benaloh' and security == 128")
     both = rows.loc[rows.index.repeat(2)].assign(scheme=["benaloh", "naccache-stern"] * len(rows))
     both["cpu_seconds"] *= [1, gap] * len(rows)
-    job = Workload(0, 1000, 999, 1)
+    job = Workload(0, 10, 9, 1)  # too short for the engine, which would narrow the gap
     assert advise(job, results=both)["verdict"].tolist()[:3] == [*verdicts, ""]
     (cheaper,) = estimate("naccache-stern", job, "World", results=both)["cheaper_safe_choices"]
     assert cheaper["verdict"] == verdicts[0].replace("cheapest", "cheaper")

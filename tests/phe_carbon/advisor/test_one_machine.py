@@ -8,6 +8,7 @@ import pytest
 
 from phe_carbon import Workload, advise, estimate
 from phe_carbon.paths import DATA
+from phe_carbon.results.columns import MACHINE
 from phe_carbon.results.comparisons import speedups
 from phe_carbon.results.sources import committed_run, with_distinct_environments
 from phe_carbon.studies.main_paper.timings import three_series
@@ -71,7 +72,10 @@ def test_a_released_file_gives_a_coarser_answer_and_says_so(command):
     for words in ("Ice Lake", "coarsely", "bench --study costs", "BFV: no timings"):
         assert words in printed
     assert set(json.loads(command(*job, "--json")[1])["not_compared"]) == {"bfv"}
-    assert json.loads(command(*job, DATA / "runs/lattice.csv", "--json")[1])["not_compared"] == {}
+    old = committed_run("phe")
+    both = pd.concat([old, committed_run("lattice").assign(**old[list(MACHINE)].iloc[0])])
+    sums = Workload(1, 5000, 0, 1, batched=True)
+    assert estimate("paillier", sums, "France", results=both)["not_compared"] == {}
 
 
 def test_results_without_our_schemes_are_refused():
