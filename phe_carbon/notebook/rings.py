@@ -3,6 +3,7 @@
 import pandas as pd
 
 from phe_carbon.results.comparisons import geometric_mean
+from phe_carbon.results.provenance import whose
 from phe_carbon.results.sources import committed_run, published
 from phe_carbon.results.statistics import summarize
 from phe_carbon.studies.main_paper.timings import published_timings
@@ -25,13 +26,19 @@ def published_rings() -> pd.DataFrame:
 
 def measured_rings(rows: pd.DataFrame, kind: str = "measured") -> pd.DataFrame:
     """The mean times of the paper's eight schemes in `rows`."""
+    owners = {
+        name: name.replace("local", whose(own), 1)
+        for name, own in rows.groupby("environment")
+        if name.partition(",")[0] == "local"
+    }
+    rows = rows.assign(environment=rows["environment"].replace(owners))
     by = ["environment", "implementation", "security", "scheme", "operation"]
     means = summarize(rows[rows["variant"] == ""], by=by)
     return _as_rings(means.assign(seconds=means["mean"]), kind)
 
 
 def committed_rings() -> pd.DataFrame:
-    return measured_rings(committed_run("phe").assign(environment="the project's machine"))
+    return measured_rings(committed_run("phe"))
 
 
 def ring_seconds(rings: pd.DataFrame, security: int, operation: str) -> pd.DataFrame:

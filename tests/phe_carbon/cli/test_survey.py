@@ -93,7 +93,8 @@ def test_a_dropped_file_is_a_ring_of_its_own_even_on_the_same_hardware(rows, dro
     drop(rows, slower=3)
     loaded, _ = load_rows(["phe"], {}, None, many_machines=True)
     seconds = ring_seconds(measured_rings(loaded), 128, "encrypt")
-    ratios = seconds["phe-carbon on theirs (measured)"] / seconds["phe-carbon on local (measured)"]
+    ours = seconds["phe-carbon on the project's machine (measured)"]
+    ratios = seconds["phe-carbon on theirs (measured)"] / ours
     assert ratios.tolist() == pytest.approx([3] * 8)
     assert "the project's machine" in source_line(loaded)
     assert "a contributor's machine (theirs, " in source_line(loaded)
