@@ -18,8 +18,8 @@ PATHS = {path.name: path for path in (IFMA, PORTABLE)}
 TILE = 5  # limbs multiplied in one pass; a number has a multiple of this many
 
 LOAD, STORE, MULTIPLY, ADD, SUBTRACT, TEST, CHOOSE = range(7)
-# The rows of a modulus's constants. A sum or difference uses three, from ADDING or SUBTRACTING on.
-MODULUS, INVERSE, ADDING, SUBTRACTING = 0, 1, 2, 5
+# The rows of constants after the modulus. A sum or difference uses three, from its own row on.
+INVERSE, ADDING, SUBTRACTING = 1, 2, 5
 
 
 def limb_count(root: int, power: int, path: Path) -> int:
