@@ -13,7 +13,7 @@ from phe.header import Encoding
 from phe.math import lanes
 from phe.math.columns import Cells, Columns, gathered, to_cells, to_parts
 from phe.math.many import Exponents, Many, Places
-from phe.math.multi_power import products_per_term
+from phe.math.multi_power import longest_bits, products_per_term
 from phe.schemes.base import Scheme
 from phe.tasks import Key, KeyPair
 from phe.work import in_chunks
@@ -85,7 +85,7 @@ def concatenate(pieces: Sequence[Cells]) -> Cells:
 
 def _embedding_products(scheme: Scheme, messages: Sequence[int]) -> float:
     sample = messages[:: 1 + len(messages) // 16]
-    return scheme.embedding_products(max(map(abs, map(int, sample)), default=0).bit_length())
+    return scheme.embedding_products(longest_bits(sample))
 
 
 def embedded(item: Item, messages: Sequence[int], parts: int) -> Cells:
@@ -139,21 +139,14 @@ def powered(item: Item, cells: Cells, exponent: int, executor: "Pool" = None) ->
         return [
             tuple([group.inv(x) if exponent == -1 else group.pow(x, exponent) for x in cells[0]])
         ]
-    products = max(3.0, _power_products(item, exponent.bit_length()))
+    products = max(lanes.FEWEST_PRODUCTS, _power_products(item, exponent.bit_length()))
     return _run("scaling", tasks.power, item, [cells], products, executor, exponent=exponent)
 
 
 def powers(item: Item, cells: Any, exponents: Any, executor: "Pool" = None) -> Cells:
     """Each cell to its own exponent. Either side may be `Taken`."""
-    products = _power_products(item, _longest_bits(exponents))
+    products = _power_products(item, longest_bits(getattr(exponents, "source", exponents)))
     return _run("scaling", tasks.powers, item, [cells, exponents], products, executor)
-
-
-def _longest_bits(integers: Exponents) -> int:
-    integers = getattr(integers, "source", integers)
-    if hasattr(integers, "dtype"):
-        integers = [integers.min(initial=0), integers.max(initial=0)]
-    return int(max(-int(min(integers, default=0)), max(integers, default=0))).bit_length()
 
 
 def paired(item: Item, firsts: Any, seconds: Any, executor: "Pool") -> Cells:
@@ -183,7 +176,9 @@ def sums(
     parts, pieces = scheme.parts(item.encoding.bound), []
     if len(places):
         inputs = [Taken(cells, places), bins, *([] if weights is None else [weights])]
-        products = 1.0 if weights is None else products_per_term(_longest_bits(weights)) * parts
+        products = 1.0
+        if weights is not None:
+            products = products_per_term(longest_bits(getattr(weights, "source", weights))) * parts
         pieces = _run("summing", tasks.sums, item, inputs, products, executor)
     if len(pieces) == 1 and len(pieces[0][0]) == count:
         return pieces[0][1]

@@ -20,7 +20,7 @@ def multi_power(group: Group, bases: Sequence[Element], exponents: Exponents) ->
     if not fills_lanes(group, len(bases)):
         bases = Many(group, bases)
     elif not isinstance(bases, Many):
-        bits = max(map(abs, exponents)).bit_length()
+        bits = longest_bits(exponents)
         bases = lanes.choose(group, len(bases), products_per_term(bits))(group, bases)
     return multi_powers(bases, exponents, np.zeros(len(bases), np.intp), 1)[0]
 
@@ -28,6 +28,12 @@ def multi_power(group: Group, bases: Sequence[Element], exponents: Exponents) ->
 def fills_lanes(group: Group, terms: int) -> bool:
     """Whether a sum repays its many calls of the kernel, each with an inverse on a curve."""
     return terms >= (_FEWEST_POINTS if group.coordinates > 1 else _FEWEST_RESIDUES)
+
+
+def longest_bits(integers: Exponents) -> int:
+    if hasattr(integers, "dtype"):
+        integers = [integers.min(initial=0), integers.max(initial=0)]
+    return max(-int(min(integers, default=0)), int(max(integers, default=0))).bit_length()
 
 
 def products_per_term(exponent_bits: int) -> float:
