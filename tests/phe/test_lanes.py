@@ -216,7 +216,9 @@ def test_lanes_draw_noise_as_long_as_single_values_do(key_for, path, monkeypatch
         work()
         matrix, comb = drawn[-1]
         single_bits = max(source.exponent() for _ in range(64)).bit_length()
-        assert exponents.bit_length(matrix) == single_bits <= math.prod(comb)
+        # A limit just above a power of two seldom yields its top bit.
+        assert abs(exponents.bit_length(matrix) - single_bits) <= 1
+        assert exponents.bit_length(matrix) <= math.prod(comb)
         assert len(np.unique(matrix, axis=0)) == len(matrix) >= 32
 
 
