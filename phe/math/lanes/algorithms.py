@@ -25,8 +25,8 @@ def own_powers(form: Form, recorder: Recorder, bases: int, windows: int, width: 
         small_powers.append(powers := [form.identity, form.read(recorder, base)])
         for at in range(2, 1 << width):
             powers.append(form.mul(powers[at // 2], powers[at - at // 2]))
-    result = form.identity
-    for window in reversed(range(windows)):
+
+    def next_window(result: Element, window: int = windows - 2) -> Element:
         for _ in range(width):
             result = form.mul(result, result)
         for base, powers in enumerate(small_powers):
@@ -35,7 +35,9 @@ def own_powers(form: Form, recorder: Recorder, bases: int, windows: int, width: 
                 pairs = zip(entry, chosen, strict=True)
                 chosen = tuple([recorder.choose(digit, at, *pair) for pair in pairs])
             result = form.mul(result, chosen)
-    return result
+        return result
+
+    return recorder.repeat(windows - 1, next_window(form.identity, windows - 1), next_window)
 
 
 def comb(form: Form, recorder: Recorder, blocks: int, rounds: int) -> Element:

@@ -1,7 +1,9 @@
 """Records a formula, written with ordinary operators, as a program for the kernel."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from phe.math.lanes.paths import ADD, CHOOSE, LOAD, MULTIPLY, STORE, SUBTRACT, TEST
 
@@ -32,7 +34,7 @@ class Value:
 
 
 class Program(NamedTuple):
-    steps: list[list[int]]  # a code, the register written, and up to four operands
+    steps: Any  # rows of a code, the register written, and up to four operands
     constants: list[int]  # what the first registers hold
     registers: int
     results: int
@@ -43,6 +45,7 @@ class Recorder:
         self.width = width  # limbs of a residue
         self._steps: list[tuple[int, Value, tuple[Any, ...]]] = []
         self._constants: dict[int, Value] = {}
+        self._loop = 0, 0, 0  # its first step, the one after its last, and its turns
 
     def constant(self, number: Any) -> Value:
         return number if type(number) is Value else self._constants.setdefault(number, Value(self))
@@ -64,20 +67,41 @@ class Recorder:
     def choose(self, selector: Value, wanted: int, then: Any, otherwise: Any) -> Value:
         return self.step(CHOOSE, then, otherwise, selector, settings=(wanted,))
 
+    def repeat(self, turns: int, state: Any, body: Callable[[Any], Any]) -> Any:
+        """`state = body(state)` so many times, but recorded once. A program has one such loop.
+
+        At each turn, the body's loads read one column further left.
+        """
+        kept = tuple([self.choose(value, 0, value, value) for value in state])
+        start = len(self._steps)
+        for register, value in zip(kept, map(self.constant, body(kept)), strict=True):
+            self._steps.append((CHOOSE, register, (value, value, value, 0)))
+        self._loop = start, len(self._steps), turns
+        return kept
+
     def program(self, results: Sequence[Any]) -> Program:
         """A register is used again after its last reading, so that all stay in the cache."""
         for at, result in enumerate(results):
             self.step(STORE, result, settings=(at * self.width,))
         last_use = {value: at for at, step in enumerate(self._steps) for value in step[2]}
+        start, end, turns = self._loop
+        for _, earlier, _ in self._steps[:start]:  # the next turn may read it again
+            if last_use.get(earlier, -1) >= start:
+                last_use[earlier] = max(last_use[earlier], end)
         held = {value: register for register, value in enumerate(self._constants.values())}
         steps, count = [], len(held)
         free: list[int] = []
         for at, (code, result, operands) in enumerate(self._steps):
-            if not free:
-                free, count = [count], count + 1
-            held[result] = free.pop()
+            if result not in held:
+                if not free:
+                    free, count = [count], count + 1
+                held[result] = free.pop()
             steps.append([code, held[result], *[held.get(x, x) for x in operands], 0, 0, 0][:6])
             for value in {result, *operands}:
                 if held.get(value, -1) >= len(self._constants) and last_use.get(value, at) == at:
                     free.append(held[value])
-        return Program(steps, list(self._constants), count, len(results))
+        table = np.array(steps, np.int64)
+        loop = np.repeat(table[None, start:end], turns, axis=0)
+        loop[:, table[start:end, 0] == LOAD, 3] -= np.arange(turns)[:, None]
+        table = np.concatenate([table[:start], loop.reshape(-1, 6), table[end:]])
+        return Program(table, list(self._constants), count, len(results))

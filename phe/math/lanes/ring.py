@@ -65,7 +65,7 @@ class Ring:
         program = recorder.program(formula(recorder, *settings))
         split = [digit for number in program.constants for digit in self._split(number)]
         constants = self._limbs(split, self.size).reshape(-1, 1)
-        return np.array(program.steps, np.int64), constants, program.registers, program.results
+        return program.steps, constants, program.registers, program.results
 
     def _split(self, residue: int) -> list[mpz]:
         rest, found = residue * self._radix % self.modulus, []
