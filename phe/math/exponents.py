@@ -58,12 +58,12 @@ def digits(matrix: Matrix, digit_bits: int, count: int) -> Matrix:
 
 
 def from_digits(digit_rows: Matrix, digit_bits: int) -> Matrix:
-    """The inverse of `digits`."""
+    """The inverse of `digits`, for digits of 8 bits or more."""
     matrix = np.zeros((len(digit_rows), digit_rows.shape[1] * digit_bits // 8 + 8), np.uint8)
     words = _words(matrix)
-    for at, column in enumerate(digit_rows.T):
-        start, shift = divmod(at * digit_bits, 8)
-        words[:, start] |= column.astype(np.uint64) << shift
+    for at in range(min(8, digit_rows.shape[1])):  # eight digits on, the shift is the same again
+        (start, shift), columns = divmod(at * digit_bits, 8), digit_rows[:, at::8]
+        words[:, start::digit_bits][:, : columns.shape[1]] |= columns.astype(np.uint64) << shift
     return matrix
 
 
