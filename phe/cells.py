@@ -92,7 +92,8 @@ def embedded(item: Item, messages: Sequence[int], parts: int) -> Cells:
     """Messages as cells without noise."""
     if len(messages) == 1:
         return [_scheme(item).embed(int(messages[0]), parts)]
-    products = _embedding_products(_scheme(item), messages)
+    if products := _embedding_products(_scheme(item), messages):
+        products = max(lanes.FEWEST_PRODUCTS, products)  # no operand has to be converted
     return _run("adding", tasks.embed, item, [messages], products, parts=parts)
 
 

@@ -24,6 +24,7 @@ from phe.math.named_curves import find_curve
 # The kit installs numba on x86-64 Linux and Windows only.
 elements = pytest.importorskip("phe.math.lanes.elements")
 Ring = pytest.importorskip("phe.math.lanes.ring").Ring
+Recorder = pytest.importorskip("phe.math.lanes.programs").Recorder
 
 PRIME = 2**521 - 1
 HERE = sorted({PORTABLE.name, (elements.checked_kind("").path or PORTABLE).name})
@@ -317,3 +318,23 @@ def test_the_engine_is_not_started_against_the_setting_or_for_a_binary_curve(mon
     assert lanes.engine(checked_group(find_curve("K-163"))) is Many
     monkeypatch.setenv("PHE_BACKEND", "gmpy2")
     assert lanes.engine(Residues(PRIME)) is Many
+
+
+@pytest.mark.parametrize("bits", [1, 2, 5, 64, 1536])
+def test_a_power_is_recorded_for_two_windows_whatever_its_length(path, monkeypatch, bits):
+    group, recorded, real = Residues(2**607 - 1), [], Recorder.step
+    numbers, exponent = list(range(2, 22)), random.Random(bits).getrandbits(bits) | 1 << bits - 1
+    elements = lanes.engine(group)(group, numbers)
+    monkeypatch.setattr(Recorder, "step", lambda *a, **k: recorded.append(1) or real(*a, **k))
+    assert list(elements.secret_pow(exponent)) == [pow(x, exponent, 2**607 - 1) for x in numbers]
+    assert len(recorded) < 150
+
+
+@pytest.mark.parametrize("scheme", ["ec-elgamal", "okamoto-uchiyama"])
+def test_small_plain_terms_are_embedded_in_lanes(key_for, path, monkeypatch, scheme):
+    key, terms = key_for(scheme), np.arange(-20, 20)
+    v = key.encrypt([3] * 40)
+    monkeypatch.setattr(key.public_key.mathematics, "embed", None)
+    total = v + terms
+    monkeypatch.undo()
+    assert np.array_equal(key.decrypt(total), terms + 3)
