@@ -13,6 +13,8 @@ from typing import Any
 
 import psutil
 
+BATCH_VARIABLE, _COLAB_VARIABLE = "PHE_CARBON_BATCH", "COLAB_RELEASE_TAG"
+
 
 @cache
 def cpu_name() -> str:
@@ -30,12 +32,13 @@ def cpu_name() -> str:
 
 
 def in_colab() -> bool:
-    return "COLAB_RELEASE_TAG" in os.environ
+    """Whether Colab's own page shows what is displayed. A batch on its machine writes a report."""
+    return _COLAB_VARIABLE in os.environ and BATCH_VARIABLE not in os.environ
 
 
 def runtime_name() -> str:
     """One of the paper's Table 14 labels, or 'local'."""
-    if not in_colab():
+    if _COLAB_VARIABLE not in os.environ:
         return "local"
     if os.environ.get("TPU_ACCELERATOR_TYPE") or os.environ.get("COLAB_TPU_ADDR"):
         return "Colab-TPU"

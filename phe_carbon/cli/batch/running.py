@@ -18,6 +18,7 @@ from phe_carbon.cli.batch.folder import ReportFolder
 from phe_carbon.cli.batch.grid_file import Parameters
 from phe_carbon.cli.batch.planning import Run
 from phe_carbon.notebook.loading import MEASURED_VARIABLE, measure_for_notebook
+from phe_carbon.results.machine import BATCH_VARIABLE
 
 _MOST_KERNELS = 4  # each holds some 300 MB
 _KERNEL = ("-Xfrozen_modules=off", "-m", "ipykernel_launcher", "--log-level=CRITICAL")
@@ -31,7 +32,7 @@ def execute(notebook: Path, parameters: Parameters, measured: Sequence[str] = ()
 
         kernel_spec = KernelSpec(
             argv=[sys.executable, *_KERNEL, "-f", "{connection_file}"],
-            env={MEASURED_VARIABLE: " ".join(measured)},
+            env={BATCH_VARIABLE: "1", MEASURED_VARIABLE: " ".join(measured)},
         )
 
     logging.getLogger("papermill").setLevel(logging.ERROR)

@@ -190,6 +190,15 @@ def test_in_colab_sliders_have_a_table_and_results_download(monkeypatch, tmp_pat
     assert "sliders.tex" in zipfile.ZipFile(downloads[0]).namelist()
 
 
+def test_a_batch_in_colab_writes_the_same_report_as_elsewhere(command, monkeypatch, tmp_path):
+    monkeypatch.setenv("COLAB_RELEASE_TAG", "release")
+    status, printed = command("run", "sensitivity", "--out", tmp_path / "report")
+    assert status == 0, printed
+    page = (tmp_path / "report/09-sensitivity.html").read_text("utf-8")
+    assert "Keep this scenario" in page
+    assert not re.search(r"VBox\(|Accordion\(|<script[^>]* src=.http", page)
+
+
 def test_lab_keeps_edited_notebooks_and_stamp_is_repeatable(command, tmp_path):
     command("lab", tmp_path, "--copy-only")
     stamp = runpy.run_path(ROOT / "tools/stamp.py")["stamp"]
