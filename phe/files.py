@@ -35,7 +35,7 @@ def save(item: Any, path: FilePath, *, overwrite: bool = False) -> None:
 def replacing(path: FilePath, *, secret: bool, overwrite: bool) -> Iterator[BinaryIO]:
     """A new file, which takes the path once it is whole."""
     target = Path(os.path.realpath(Path(path).expanduser()))
-    draft = target.parent / f".{secrets.token_hex(8)}.tmp"
+    draft = target.parent / f".{secrets.token_hex(8)}.tmp" / "draft"
     mode = 0o600 if secret else 0o666
     try:
         if target.exists():
@@ -45,6 +45,8 @@ def replacing(path: FilePath, *, secret: bool, overwrite: bool) -> Iterator[Bina
                     overwrite or not _PRIVATE_KEY.search(old.read(1 << 18)),
                     f"{path} holds a private key; pass overwrite=True to replace it",
                 )
+        # Windows ignores a file's mode. The file takes this folder's, and keeps it when it moves.
+        draft.parent.mkdir(0o700 if secret else 0o777)
         try:
             with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
                 yield file
@@ -53,6 +55,7 @@ def replacing(path: FilePath, *, secret: bool, overwrite: bool) -> Iterator[Bina
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
+            draft.parent.rmdir()
     except OSError as error:
         raise Error(f"cannot save to {path}: {error.strerror}") from error
 

@@ -67,6 +67,17 @@ def test_secrets_stay_in_the_private_key(key_for, scheme):
     assert key.decrypt(pickle.loads(pickle.dumps(c))) == 9
 
 
+def test_a_secret_is_drafted_in_a_private_folder_for_the_sake_of_windows(
+    key_for, tmp_path, monkeypatch
+):
+    modes, real = [], os.mkdir
+    monkeypatch.setattr(os, "mkdir", lambda path, mode: modes.append(mode) or real(path, mode))
+    phe.save(key := key_for("paillier"), tmp_path / "key.json")
+    phe.save(key.public_key, tmp_path / "public.json")
+    assert modes == [0o700, 0o777]
+    assert sorted(os.listdir(tmp_path)) == ["key.json", "public.json"]
+
+
 def test_saving_protects_a_private_key(key_for, tmp_path):
     key, other, path = key_for("paillier"), key_for("paillier", twin=True), tmp_path / "key.json"
     phe.save(key.public_key, path)
