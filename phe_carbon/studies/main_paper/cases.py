@@ -25,7 +25,8 @@ def _is_long_scan(scheme: str, security: int) -> bool:
 
 def cases(full: bool) -> Iterator[Case]:
     for security in (128, 80, 112, 192) if full else (128, 80, 112):
-        keys = [(key_arguments(scheme, security), "") for scheme in phe.SCHEMES]
+        schemes = [s for s in phe.SCHEMES if full or security == 128 or s in PAPER_SCHEMES]
+        keys = [(key_arguments(scheme, security), "") for scheme in schemes]
         if security == 128:
             keys.append(({"scheme": "ec-elgamal", "curve": "Ed25519"}, "Ed25519"))
         for arguments, variant in keys:
@@ -38,7 +39,9 @@ def cases(full: bool) -> Iterator[Case]:
             ours = case_maker(
                 fixture("common.ours:Ours", **arguments), implementation=OURS, **label
             )
-            yield from map(ours, _OUR_ORDER)
+            for operation in _OUR_ORDER:
+                slow = operation == "tables" or arguments["scheme"] == "boneh-goh-nissim"
+                yield ours(operation, repetitions=2 if slow and not full else None)
             if arguments["scheme"] in PAPER_SCHEMES and not variant:
                 theirs = fixture("common.light_phe:LightPhe", extra="lightphe", **arguments)
                 case = case_maker(theirs, implementation="lightphe", **label)
