@@ -86,7 +86,7 @@ def test_saving_protects_a_private_key(key_for, tmp_path):
     for item in (other, key.public_key, key.encrypt(1)):
         with pytest.raises(phe.Error, match="overwrite=True"):
             phe.save(item, path)
-    with pytest.raises(phe.Error, match="No such file"):
+    with pytest.raises(phe.Error, match=r"No such file|Path not found"):
         phe.save(key, tmp_path / "missing" / "key.json")
     assert phe.load(path).fingerprint == key.fingerprint
     phe.save(other, path, overwrite=True)
