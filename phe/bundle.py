@@ -13,7 +13,7 @@ from phe.shapes import as_one_object
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-MAX_PARTS = 4096
+MAX_PARTS, MAX_DEPTH = 4096, 32
 Names = list[str | int] | None  # None for a list
 
 
@@ -42,6 +42,8 @@ class EncryptedBundle(Ufuncs):
             all(isinstance(part, Encrypted | EncryptedBundle) for part in parts),
             "a bundle's parts must be encrypted; pass plain values to encrypt",
         )
+        self._depth: int = 1 + max(getattr(part, "_depth", 0) for part in parts)
+        require(self._depth <= MAX_DEPTH, f"bundles are nested too deeply: over {MAX_DEPTH} levels")
         self._parts = dict(zip(names or range(len(parts)), parts, strict=True))
         self.names, self.public_key = names, parts[0].public_key
         if any(part.public_key != self.public_key for part in parts):

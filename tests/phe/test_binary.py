@@ -149,9 +149,10 @@ def test_a_false_document_with_true_checksums_gives_an_object_or_our_error(path,
 def test_a_small_file_cannot_ask_for_much(key_for):
     key = key_for("paillier")
     header, data = unframed(phe.dumpb(key.encrypt([[[1]]], packed=True)))
-    nested = header
+    nested = [header]
     for _ in range(400):
-        nested = header | {"kind": "bundle", "parts": [nested]}
+        nested.append(header | {"kind": "bundle", "parts": nested[-1:]})
+    assert phe.loadb(framed(nested[32], data), key).public_key == key.public_key
     for false, cause in [
         (
             header | {"shape": [5000, 5000], "encoding": header["encoding"] | {"runs": [1]}},
@@ -159,7 +160,8 @@ def test_a_small_file_cannot_ask_for_much(key_for):
         ),
         (header | {"shape": [0, 9999, 999]}, "empty array"),
         (header | {"shape": [1] * 33}, "shape is invalid"),
-        (nested, "nested too deeply"),
+        (nested[33], "nested too deeply"),
+        (nested[400], "nested too deeply"),
     ]:
         with pytest.raises(phe.Error, match=cause):
             phe.loadb(framed(false, data), key)
