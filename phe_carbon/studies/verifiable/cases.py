@@ -29,7 +29,7 @@ def cases(full: bool) -> Iterator[Case]:
             implementation=name,
             scheme=scheme,
             security=128,
-            repetitions=3 if full else 2,
+            repetitions=6 if full else 2,
             patience=3,
         )
         for size in (1, many if full else many // 5):
