@@ -1,5 +1,6 @@
 """The kit's own speed, through the calls that users make: `bench --study benchmarks/kit.py`."""
 
+import shlex
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
@@ -18,6 +19,7 @@ from phe_carbon.bench.trial import Trial
 from phe_carbon.meters import rapl
 from phe_carbon.meters.join import join_power_log
 from phe_carbon.meters.power_log import read_power_log
+from phe_carbon.paths import DATA
 from phe_carbon.results.columns import COLUMNS
 from phe_carbon.studies.common.building import OURS, case_maker
 from phe_carbon.views.what_if import what_if_panel
@@ -151,7 +153,7 @@ class Kit:
         return _python("-c", "import phe")
 
     def command(self, line: str) -> Trial:
-        return _python("-m", "phe_carbon", *line.split())
+        return _python("-m", "phe_carbon", *shlex.split(line))
 
 
 def cases(full: bool) -> Iterator[Case]:
@@ -170,7 +172,7 @@ def cases(full: bool) -> Iterator[Case]:
     yield model("sci_scenarios", 10**6 if full else 10**4)
     yield model("schedule", 365 * 288 if full else 1000)
     yield model("read_and_schedule", 365 * 288 if full else 1000)
-    yield maker("meters")("join_log", 24 * 7200 if full else 2000, repetitions=3)
+    yield maker("meters")("join_log", 24 * 7200 if full else 2000, repetitions=5)
     yield maker("meters")("rapl_start_and_stop")
     sliders = maker("sliders")
     for control in ("pue", "grid_g_per_kwh", "watts", "encryptions", "place"):
@@ -179,6 +181,14 @@ def cases(full: bool) -> Iterator[Case]:
     yield commands("import_phe")
     lines = {"help": "--help", "estimate": "estimate --encryptions 50000 --place France"}
     if full:
-        lines["one notebook"] = "run emissions --out report"
+        lines |= {
+            "estimate, a billion verified values": "estimate --scheme ec-elgamal --value-bits 1 "
+            "--senders 1e8 --encryptions 1e9 --operations 1e9 --decryptions 10 --verified",
+            "places": "places France",
+            "show": shlex.join(["show", str(DATA / "runs/peers.csv"), "--against", OURS]),
+            "track": shlex.join(["track", "--", sys.executable, "-c", "pass"]),
+            "one notebook": "run emissions --out report",
+            "one notebook with the advisor's sliders": "run what-if --out report",
+        }
     for name, line in lines.items():
-        yield commands("command", variant=name, options={"line": line}, repetitions=3)
+        yield commands("command", variant=name, options={"line": line}, repetitions=5)

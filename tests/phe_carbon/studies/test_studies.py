@@ -48,6 +48,7 @@ def measure(need, cases, tmp_path):
         ("ablation", bool),
         ("arrays", bool),
         (str(Path(__file__).parents[3] / "benchmarks/kit.py"), bool),
+        (str(Path(__file__).parents[3] / "benchmarks/features.py"), bool),
         ("post-quantum", bool),
         ("lattice", bool),
         ("searchable", bool),
