@@ -9,12 +9,12 @@ from typing import Any
 from phe_carbon.views.captions import description, title_and_credit, titled
 from phe_carbon.views.executed import PLOTLY_MIME, Executed, static_bundles
 from phe_carbon.views.markup import code_html, markdown_html
+from phe_carbon.views.parameters import CHANGE_NO_NUMBER
 from phe_carbon.views.tables import typeset
 
 Block = dict[str, Any]
 
 _HIDDEN_TAGS = {"install", "injected-parameters", "badge"}
-_FOLDER_PARAMETERS = {"export_dir", "figure_format", "runs_dir"}  # they change no number
 _RELATIVE_LINK = re.compile(r'<a href="(?![a-z]+:|#)([^"#]*)(#[^"]*)?"[^>]*>(.*?)</a>', re.DOTALL)
 
 
@@ -58,7 +58,7 @@ def _inputs(source: str, given: dict[str, str]) -> Iterator[dict[str, Any]]:
     for statement in ast.parse(source).body:
         match statement:
             case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, value):
-                if value and name not in _FOLDER_PARAMETERS:
+                if value and name not in CHANGE_NO_NUMBER:
                     rest = lines[(value.end_lineno or 0) - 1][value.end_col_offset :].decode()
                     yield {
                         "name": name,

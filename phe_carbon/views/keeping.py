@@ -11,13 +11,13 @@ from carbon_model import Place
 from phe_carbon.views.controls import Control, PlaceControl
 from phe_carbon.views.file_names import file_name
 from phe_carbon.views.panel import Panel
+from phe_carbon.views.parameters import CHANGE_NO_NUMBER
 
 KEPT_HEADINGS = (
     "The parameters, to paste at the end of the notebook's parameters cell:",
     "The command that gives the same numbers:",
     "A sentence to cite:",
 )
-_NO_EFFECT_ON_NUMBERS = ("export_dir", "figure_format", "runs_dir")
 _BOX_STYLE = "white-space:pre-wrap;overflow-wrap:anywhere;user-select:all;line-height:1.4"
 
 
@@ -58,7 +58,7 @@ class Recipe(NamedTuple):
         return {
             name: file_name(value)
             for name, value in self.settings.items()
-            if name not in (*_NO_EFFECT_ON_NUMBERS, *measuring)
+            if name not in (*CHANGE_NO_NUMBER, *measuring)
             and name not in controlled
             and value not in (None, "", [])
         }

@@ -189,6 +189,7 @@ READERS: dict[str, Reader] = {
 }
 
 
+CHANGE_NO_NUMBER = ("export_dir", "figure_format", "runs_dir")
 # What goes to `read_grid` with a `grid_file`.
 GRID_OPTIONS = (
     "time_column",
