@@ -22,14 +22,14 @@ def captioned_table(table_html: str, caption: str, source: str) -> str:
     return heading + table_html + small_print(source)
 
 
-def _plain(chart_text: str) -> str:
-    return html.unescape(re.sub("<[^>]*>", "", chart_text.replace("<br>", " ")))
+def plain_text(markup: str) -> str:
+    return html.unescape(re.sub("<[^>]*>", "", markup.replace("<br>", " ")))
 
 
 def title_and_credit(figure: Figure) -> tuple[str, str]:
     """As plain text. A chart that knows its own source has it in small type under the title."""
     title, _, credit = figure["layout"].get("title", {}).get("text", "").partition("<br><sub>")
-    return _plain(title), _plain(credit)
+    return plain_text(title), plain_text(credit)
 
 
 def titled(figure: Figure, source: str = "") -> Figure:
@@ -71,11 +71,11 @@ def description(figure: Figure) -> str:
     """Alternative text: the finding, what the axes measure, and the series."""
     layout = figure["layout"]
     axes = (
-        _plain(axis.get("title", {}).get("text", ""))
+        plain_text(axis.get("title", {}).get("text", ""))
         for name, axis in layout.items()
         if name.startswith(("xaxis", "yaxis"))
     )
-    series = (_plain(trace.get("name", "")) for trace in figure["data"])
+    series = (plain_text(trace.get("name", "")) for trace in figure["data"])
     parts = [f"Chart: {title_and_credit(figure)[0].rstrip('.')}."]
     for label, names in (("Axes", axes), ("Series", series)):
         if listed := "; ".join(dict.fromkeys(filter(None, names))):

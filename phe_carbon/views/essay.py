@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from phe_carbon.views.captions import description, title_and_credit, titled
+from phe_carbon.views.captions import description, plain_text, title_and_credit, titled
 from phe_carbon.views.executed import PLOTLY_MIME, Executed, static_bundles
 from phe_carbon.views.markup import code_html, markdown_html
 from phe_carbon.views.parameters import CHANGE_NO_NUMBER
@@ -34,17 +34,13 @@ def _scrolling(text: str) -> str:
     return re.sub('<math[^>]*"block".*?</math>', r'<span class="formula">\g<0></span>', text)
 
 
-def _plain(markup: str) -> str:
-    return html.unescape(re.sub("<[^>]*>", "", markup))
-
-
 def _prose(source: str, links: dict[str, str]) -> Block:
     sections = []
 
     def anchored(found: re.Match[str]) -> str:
-        anchor = _plain(found[2]).replace(" ", "-")  # as Jupyter makes it
+        anchor = plain_text(found[2]).replace(" ", "-")  # as Jupyter makes it
         if found[1] == "2":
-            sections.append((anchor, _plain(found[2])))
+            sections.append((anchor, plain_text(found[2])))
         return f'<h{found[1]} id="{html.escape(anchor)}">{found[2]}</h{found[1]}>'
 
     text = _linked(markdown_html(source, trusted=True), links)
