@@ -20,17 +20,19 @@ class Executed(NamedTuple):
     error: str = ""
     finished: float = 0
 
+    def _in_prose(self, pattern: str) -> re.Match[str] | None:
+        texts = ("".join(cell["source"]) for cell in self.cells if cell["cell_type"] == "markdown")
+        return re.search(pattern, "\n\n".join(texts), re.MULTILINE)
+
     @property
     def title(self) -> str:
-        texts = ("".join(cell["source"]) for cell in self.cells if cell["cell_type"] == "markdown")
-        heading = re.search(r"^# (.+)", "\n".join(texts), re.MULTILINE)
+        heading = self._in_prose(r"^# (.+)")
         return heading[1] if heading else self.notebook
 
     @property
     def opening(self) -> str:
         """The first paragraph under its title, in markdown."""
-        texts = ("".join(cell["source"]) for cell in self.cells if cell["cell_type"] == "markdown")
-        found = re.search(r"^# .+\n+((?:[^#\n].*\n?)+)", "\n\n".join(texts), re.MULTILINE)
+        found = self._in_prose(r"^# .+\n+((?:[^#\n].*\n?)+)")
         return found[1].strip() if found else ""
 
     def methods(self) -> list[str]:

@@ -83,8 +83,7 @@ class ReportFolder:
         for page in sorted(pages, key=lambda page: page.name):
             record = json.loads((self.path / f"executed/{page.name}.ipynb").read_bytes())
             if made_from := record["metadata"].get(_RECIPE):  # a failed run has none
-                methods = (output.get("metadata", {}).get("methods") for output in page.outputs())
-                yield {"page": page.name, **made_from, "methods": list(filter(None, methods))}
+                yield {"page": page.name, **made_from, "methods": page.methods()}
 
     def _pages(self) -> list[Executed]:
         return list(filter(None, map(read_executed, (self.path / "executed").glob("*.ipynb"))))
