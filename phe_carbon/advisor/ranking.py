@@ -39,6 +39,11 @@ def choices() -> list[str]:
     return [*SCHEMES, *packed, *LATTICES]
 
 
+def seed_of(choice: str) -> int:
+    """For the draws of its time. The site's draws have the seed 0."""
+    return 1 + choices().index(choice)
+
+
 def is_clearly_cheaper(draws: np.ndarray, other_draws: np.ndarray) -> bool:
     """Does the 95% interval of the two choices' ratio leave out 1?"""
     return cm.probability_lower(draws, other_draws) >= 0.975
@@ -76,7 +81,7 @@ class Priced(NamedTuple):
 
     def gram_draws(self, scenario: cm.Scenario) -> np.ndarray:
         """Choices share their draws of the site, and each has its own draws of time."""
-        times, data = self.cost.draws(1 + choices().index(self.choice)), self.size.data
+        times, data = self.cost.draws(seed_of(self.choice)), self.size.data
         return cm.monte_carlo(
             lambda **varied: scenario.grams(times, self.cost.utilization, data=data, **varied),
             scenario.ranges(),

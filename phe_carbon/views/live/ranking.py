@@ -15,7 +15,7 @@ from scipy.special import ndtri
 
 import carbon_model as cm
 from phe_carbon.advisor.cost import Cost
-from phe_carbon.advisor.ranking import NOT_TIMED, Advisor, Option, Priced, choices
+from phe_carbon.advisor.ranking import NOT_TIMED, Advisor, Option, Priced, choices, seed_of
 from phe_carbon.advisor.sizes import Bytes
 from phe_carbon.advisor.timings import Steps, Timing
 from phe_carbon.advisor.workload import Workload
@@ -88,8 +88,7 @@ def _packed(draws: np.ndarray) -> str:
 
 def _scores(choice: str) -> str:
     """The draws behind this choice's time in `Priced.gram_draws`."""
-    seed = 1 + choices().index(choice)
-    return _packed(cm.monte_carlo(lambda q: ndtri(q), {"q": _ANY_QUANTILE}, seed=seed))
+    return _packed(cm.monte_carlo(lambda q: ndtri(q), {"q": _ANY_QUANTILE}, seed=seed_of(choice)))
 
 
 def _wording(say: Callable[[advice.Facts], Any]) -> Code:
