@@ -19,6 +19,7 @@ from phe_carbon.results.intervals import DRIFT
 # The standard deviation of a real run around the prediction, as a share of it. These are
 # assumptions. The `estimates` study tests the first.
 MODEL_ERROR, COARSE_ERROR = 0.11, 0.3
+WORST_ERROR_PERCENT = 30  # the target for any one job
 # The paper's kind of work that each step is, for its utilisation.
 _KINDS = {
     "making keys": "keygen",

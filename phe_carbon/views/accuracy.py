@@ -3,9 +3,8 @@
 import pandas as pd
 import plotly.graph_objects as go
 
+from phe_carbon.advisor.cost import WORST_ERROR_PERCENT
 from phe_carbon.views.theme import MUTED, PALETTE, TEMPLATE, chart_text
-
-_TARGET_PERCENT = 30
 
 
 def accuracy_chart(compared: pd.DataFrame, title: str) -> go.Figure:
@@ -37,7 +36,7 @@ def accuracy_chart(compared: pd.DataFrame, title: str) -> go.Figure:
             customdata=jobs[["predicted_seconds", "measured_seconds"]].to_numpy().tolist(),
             hovertemplate="predicted %{customdata[0]:.2f} s, measured %{customdata[1]:.2f} s",
         )
-    for percent in (-_TARGET_PERCENT, 0, _TARGET_PERCENT):
+    for percent in (-WORST_ERROR_PERCENT, 0, WORST_ERROR_PERCENT):
         figure.add_vline(
             percent, line={"color": MUTED, "width": 1, "dash": "dot" if percent else None}
         )

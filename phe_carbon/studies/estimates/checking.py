@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from phe_carbon.advisor.cost import WORST_ERROR_PERCENT
 from phe_carbon.advisor.lattice import LATTICES
 from phe_carbon.advisor.layout import Layout
 from phe_carbon.advisor.ranking import PACKED_SUFFIX, Advisor, Priced, advisor_for
@@ -24,7 +25,6 @@ from phe_carbon.studies.measuring import benchmark
 STUDY = "estimates"
 CHECK_SECONDS = 5
 _STEADY = 0.2  # how far the machine's speed around a job may be from that of its timings
-_TARGET_PERCENT = 30
 _MAX_VALUES = 5_000_000  # or drawing and checking them would take far longer than the job
 
 
@@ -154,7 +154,7 @@ def accuracy_in_markdown(compared: pd.DataFrame) -> str:
     lines = [
         "| Measured | Jobs | Median error | Worst error | Inside the 95% interval |",
         "|---|---|---|---|---|",
-        f"| The target | | 10% | {_TARGET_PERCENT}% | 85% |",
+        f"| The target | | 10% | {WORST_ERROR_PERCENT}% | 85% |",
     ]
     parts = {
         "All jobs": compared,
@@ -163,10 +163,10 @@ def accuracy_in_markdown(compared: pd.DataFrame) -> str:
     }
     row = "| {} | {} | {:.1f}% | {:.0f}% | {:.0f}% |"
     lines += [row.format(n, *accuracy(part).values()) for n, part in parts.items() if len(part)]
-    missed = compared[compared["error_percent"].abs() > _TARGET_PERCENT]
+    missed = compared[compared["error_percent"].abs() > WORST_ERROR_PERCENT]
     named = (
         f"{job.job.rsplit(' ', 1)[0]} on `{job.scheme}` ({job.error_percent:+.0f}%)"
         for job in missed.itertuples()
     )
-    summary = f"**The target of {_TARGET_PERCENT}% is missed by {len(missed)} of these jobs**"
+    summary = f"**The target of {WORST_ERROR_PERCENT}% is missed by {len(missed)} of these jobs**"
     return "\n".join([*lines, "", summary + ": " * bool(len(missed)) + ", ".join(named) + "."])
