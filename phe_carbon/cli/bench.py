@@ -32,7 +32,7 @@ def add_options(parser: ArgumentParser) -> None:
     )
     for name in ("scheme", "implementation", "operation", "security"):
         parser.add_argument(f"--{name}", nargs="+", action="extend", help="only these")
-    parser.add_argument("--repetitions", type=int)
+    parser.add_argument("--repetitions", type=int, help="of each case, in place of the profile's")
     parser.add_argument(
         "--budget", type=seconds, metavar="SECONDS", help="a case starts no repetition after this"
     )
@@ -45,7 +45,11 @@ def add_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--processes", type=int, help="share a case's repetitions among this many fresh workers"
     )
-    parser.add_argument("--order", choices=("sequential", "shuffled"))
+    parser.add_argument(
+        "--order",
+        choices=("sequential", "shuffled"),
+        help="shuffled lets the cases take turns, which evens out a machine's changes of speed",
+    )
     parser.add_argument("--environment", metavar="LABEL", help="name this machine in the rows")
     parser.add_argument("--spark", metavar="MASTER", help="run on this Spark cluster's executors")
     parser.add_argument("--collector", metavar="HOST[:PORT]", help="signal a collector over UDP")

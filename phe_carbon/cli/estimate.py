@@ -5,9 +5,10 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
-_JOB = ("keys", "encryptions", "operations", "decryptions", "value_bits", "batched", "approximate")
-_PROTOCOLS = ("verified", "trustees")
-_DEPLOYMENT = {
+_COUNTS = {
+    "encryptions": "values encrypted, by all senders together",
+    "operations": "additions of two encrypted values; on some schemes, products or exclusive ors",
+    "decryptions": "results decrypted",
     "senders": "processes that each load the public key and encrypt their share of the values",
     "transfers": "trips of each ciphertext over the internet",
     "stored_days": "how long each ciphertext is kept",
@@ -24,20 +25,25 @@ _SETTINGS = (
 
 
 def add_options(parser: ArgumentParser) -> None:
-    parser.add_argument("--scheme", default="paillier")
-    parser.add_argument("--security", type=int, default=128)
+    parser.add_argument(
+        "--scheme", default="paillier", help="such as ec-elgamal or bfv (default: paillier)"
+    )
+    parser.add_argument("--security", type=int, default=128, help="in bits (default: 128)")
     parser.add_argument(
         "--place",
         default="World",
         help="a country, a cloud region such as gcp:europe-west9, DC1 to DC10, or g/kWh",
     )
-    parser.add_argument("--keys", type=float, default=1)
-    for name in ("encryptions", "operations", "decryptions"):
-        parser.add_argument(f"--{name}", type=float, default=0)
     parser.add_argument(
-        "--value-bits", type=int, default=18, help="of one value, in its smallest unit"
+        "--keys", type=float, default=1, help="keys generated; 0 if one exists (default: 1)"
     )
-    for name, meaning in _DEPLOYMENT.items():
+    parser.add_argument(
+        "--value-bits",
+        type=int,
+        default=18,
+        help="of one value, in its smallest unit (default: 18)",
+    )
+    for name, meaning in _COUNTS.items():
         parser.add_argument(f"--{name.replace('_', '-')}", type=float, default=0, help=meaning)
     parser.add_argument(
         "--batched", action="store_true", help="whoever encrypts may pack many values together"
@@ -55,9 +61,15 @@ def add_options(parser: ArgumentParser) -> None:
     power.add_argument(
         "--calibration", type=Path, metavar="FILE.csv", help="take it from `phe-carbon calibrate`"
     )
-    parser.add_argument("--pue", type=float)
+    parser.add_argument(
+        "--pue",
+        type=float,
+        help="the site's whole energy over its computers' energy (default: the place's)",
+    )
     parser.add_argument("--renewable-share", type=float, help="covered by contracts, from 0 to 1")
-    parser.add_argument("--microarchitecture")
+    parser.add_argument(
+        "--microarchitecture", help="price CPU time at this processor's watts, such as Ice Lake"
+    )
     parser.add_argument("--accelerator", help="an idle T4, L4 or A100")
     timings = parser.add_mutually_exclusive_group()
     timings.add_argument("--machine", metavar="NAME", help="a contributed machine's timings")
@@ -72,7 +84,7 @@ def add_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--check", action="store_true", help="run the job here, scaled down if long, and compare"
     )
-    parser.add_argument("--json", action="store_true")
+    parser.add_argument("--json", action="store_true", help="print the answer as data")
 
 
 def run(options: Namespace) -> int:
@@ -81,7 +93,9 @@ def run(options: Namespace) -> int:
     from phe_carbon.results.contributed import contributed_files, contributed_run
     from phe_carbon.results.reading import read_results
 
-    job = Workload(**{name: getattr(options, name) for name in (*_JOB, *_DEPLOYMENT, *_PROTOCOLS)})
+    job = Workload(
+        **{name: value for name, value in vars(options).items() if name in vars(Workload())}
+    )
     settings = {name: getattr(options, name) for name in _SETTINGS}
     results = read_results(*options.results) if options.results else None
     if options.machine:

@@ -20,7 +20,13 @@ def add_options(parser: ArgumentParser) -> None:
         "notebooks", nargs="*", metavar="NOTEBOOK", help="names or paths; all by default"
     )
     parser.add_argument(
-        "-p", "--parameter", nargs=2, action="append", default=[], metavar=("NAME", "VALUE")
+        "-p",
+        "--parameter",
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("NAME", "VALUE"),
+        help="set one of the notebooks' parameters, as in -p place France",
     )
     parser.add_argument(
         "--grid", type=Path, metavar="FILE.yaml", help="run once for each set of parameters"
@@ -33,7 +39,9 @@ def add_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--manifest", type=Path, metavar="FILE.json", help="make an earlier report's pages again"
     )
-    parser.add_argument("--out", type=Path, required=True, metavar="DIR")
+    parser.add_argument(
+        "--out", type=Path, required=True, metavar="DIR", help="the report's folder"
+    )
 
 
 def _planned(options: Namespace) -> list[Run]:

@@ -10,7 +10,7 @@ _CLOCKS = {"cpu": ("cpu_seconds", "CPU time"), "wall": ("seconds", "wall time")}
 
 
 def add_options(parser: ArgumentParser) -> None:
-    parser.add_argument("files", nargs="+", type=Path, metavar="FILE.csv")
+    parser.add_argument("files", nargs="+", type=Path, metavar="FILE.csv", help="results files")
     question = parser.add_mutually_exclusive_group()
     question.add_argument("--place", help="price them at a country, a cloud region, or g/kWh")
     question.add_argument(
@@ -27,7 +27,9 @@ def add_options(parser: ArgumentParser) -> None:
     question.add_argument(
         "--methods", action="store_true", help="print only a methods paragraph, for a paper"
     )
-    parser.add_argument("--format", choices=("table", "csv", "latex"), default="table")
+    parser.add_argument(
+        "--format", choices=("table", "csv", "latex"), default="table", help="table by default"
+    )
     parser.add_argument(
         "--figure", type=Path, metavar="FILE", help="also draw them: .html, .png, .svg or .pdf"
     )
