@@ -8,6 +8,7 @@ from phe import SCHEMES
 from phe.math.strength import LOWEST_SAFE_SECURITY, MODULUS_BITS
 from phe_carbon.advisor.ranking import PACKED_SUFFIX, advise
 from phe_carbon.advisor.workload import Workload
+from phe_carbon.results.intervals import TOO_CLOSE
 from phe_carbon.tracking.ledger import Line
 from phe_carbon.views.tables import number
 from phe_carbon.views.theme import display_name
@@ -78,4 +79,6 @@ def advice_on(lines: Sequence[Line], place: str | float) -> str:
     if best == own:
         return f"The {choice}, which this job uses ({predicted})."
     percent = number(100 * safe["grams"][best] / safe["grams"][own])
-    return f"The {choice}, at {percent}% of the carbon of {display_name(own)} (both {predicted})."
+    tie = f", which is {TOO_CLOSE}" * (safe["verdict"][own] == TOO_CLOSE)
+    against = f"at {percent}% of the carbon of {display_name(own)}{tie}"
+    return f"The {choice}, {against} (both {predicted})."

@@ -294,6 +294,18 @@ def test_the_advice_is_the_advisors_ratio_and_not_this_runs():
     assert f"at {100 * grams.iloc[0] / grams['paillier']:.3g}% of" in bill.advice
 
 
+@pytest.mark.parametrize("verdict", ["dearer", "too close to call"])
+def test_the_advice_says_when_the_gap_is_too_close_to_call(monkeypatch, verdict):
+    ranking = {"objection": "", "grams": [9, 10], "verdict": verdict}
+    table = pd.DataFrame(ranking, ["ec-elgamal", "paillier"])
+    monkeypatch.setattr("phe_carbon.tracking.advice.advise", lambda *_: table)
+    key = phe.generate_key("paillier", security=112)
+    with track() as bill:
+        key.encrypt(1, bound=1)
+    assert "at 90% of the carbon of Paillier" in bill.advice
+    assert ("too close to call" in bill.advice) == (verdict != "dearer")
+
+
 def test_an_alternative_must_hold_the_scaled_result():
     key = phe.generate_key("paillier", security=112)
     with track() as bill:
