@@ -12,7 +12,12 @@ from phe_carbon.paths import NOTEBOOKS
 
 def add_options(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "folder", nargs="?", type=Path, default=Path("phe-carbon-notebooks"), metavar="DIR"
+        "folder",
+        nargs="?",
+        type=Path,
+        default=Path("phe-carbon-notebooks"),
+        metavar="DIR",
+        help="where the copies go (default: phe-carbon-notebooks)",
     )
     then = parser.add_mutually_exclusive_group()
     then.add_argument("--copy-only", action="store_true", help="do not start JupyterLab")
