@@ -39,6 +39,11 @@ def _study_of(part: str) -> str:
     return part.partition(":")[0]
 
 
+def _committed(part: str) -> pd.DataFrame:
+    rows = committed_run(_study_of(part))
+    return rows[rows["operation"].isin(_PARTS[part])] if part in _PARTS else rows
+
+
 def _named(studies: Sequence[str]) -> str:
     return f"the {', '.join(studies)} {'studies' if studies[1:] else 'study'}"
 
@@ -92,9 +97,7 @@ def load_rows(
         level = settings.get("security")
         sources += [measure_for_notebook(part, profile, folder, level) for part in parts]
 
-    # A part has a committed run of its own, from the machine of the studies that it stands beside.
-    committed = (committed_run(part.replace(":", "-")) for part in parts)
-    rows = pd.concat(sources or committed).drop_duplicates().reset_index(drop=True)
+    rows = pd.concat(sources or map(_committed, parts)).drop_duplicates().reset_index(drop=True)
     problems = rows[rows["status"].isin(["unavailable", "failed"])].drop_duplicates(
         ["implementation", "detail"]
     )

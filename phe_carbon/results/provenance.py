@@ -29,7 +29,7 @@ def whose(rows: pd.DataFrame) -> str:
     last = rows.sort_values("started_at").iloc[-1]
     if last["environment"] in contributed_files():
         return "a contributor's machine"
-    committed = "".join(t for run, t in _committed_texts().items() if run.startswith(last["study"]))
+    committed = _committed_texts().get(last["study"], "")
     if last["started_at"] and last["started_at"] in committed and last["cpu"] in committed:
         return _PROJECTS
     here = describe_machine()
