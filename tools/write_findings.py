@@ -1,4 +1,4 @@
-"""Writes the README's findings and the tables of docs/performance.md from the committed runs.
+"""Writes the README's findings and the manual's measured tables from the committed runs.
 
 Each goes between `<!-- generated: NAME -->` and `<!-- end -->`.
 """
@@ -16,13 +16,31 @@ from phe_carbon.results.sources import committed_run
 from phe_carbon.results.statistics import summarize
 from phe_carbon.studies.ablation import analysis as ablation
 from phe_carbon.studies.arrays import analysis as arrays
+from phe_carbon.studies.common.building import OURS
+from phe_carbon.studies.estimates.checking import accuracy_in_markdown, predicted_and_measured
 from phe_carbon.studies.peers.analysis import against_peers
 from phe_carbon.views.tables import duration
 from phe_carbon.views.theme import display_name
 
 ROOT = Path(__file__).parents[1]
-PAGES = (ROOT / "README.md", ROOT / "docs/performance.md")
+PAGES = (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))
 _BLOCK = re.compile(r"(<!-- generated: (.+?) -->\n).*?(<!-- end -->)", re.DOTALL)
+_STUDIES = ("ablation", "peers", "arrays", "features", "kit", "tracking")
+_TRACKERS = {
+    "`track`: enter and leave": ("enter_and_leave", OURS, ""),
+    "`track`, and read `grams`": ("enter_and_leave", OURS, "and read grams"),
+    "CodeCarbon: a tracker": ("enter_and_leave", "codecarbon", "tracker"),
+    "CodeCarbon: a tracker, given power": ("enter_and_leave", "codecarbon", "tracker, given power"),
+    "CodeCarbon: a task on a tracker made beforehand": ("enter_and_leave", "codecarbon", "task"),
+    "CodeCarbon: such a task, given power": ("enter_and_leave", "codecarbon", "task, given power"),
+    "A new process, its imports and one bill: `track`": ("first_bill", OURS, ""),
+    "The same: CodeCarbon, given power": ("first_bill", "codecarbon", ""),
+}
+_LOOPS = {
+    "encrypt": "encryptions, one call each",
+    "encrypt_array": "encryptions, as one array",
+    "operation": "additions, one call each",
+}
 
 
 def markdown(table: pd.DataFrame) -> str:
@@ -99,8 +117,42 @@ def case_table(rows: pd.DataFrame) -> str:
     return markdown(pd.DataFrame(table).set_index("Case"))
 
 
+def feature_table(rows: pd.DataFrame) -> str:
+    means = summarize(rows, "cpu_seconds")
+    means["Work"] = means["operation"].str.replace("_", " ")
+    table = means.pivot_table("mean", "Work", ["scheme", "size"])
+    table.columns = [f"{display_name(scheme)}, {size:,}" for scheme, size in table.columns]
+    return markdown(table.map(duration, na_action="ignore"))
+
+
+def tracker_table(rows: pd.DataFrame) -> str:
+    rows = rows[rows["scheme"] == "tracker"]
+    seconds = rows.groupby(["operation", "implementation", "variant"])["seconds"].median()
+    table = {
+        name: (duration(seconds[case]), rounded(seconds[case] / seconds[case[0], OURS, ""]))
+        for name, case in _TRACKERS.items()
+    }
+    columns = ["Wall time", "Times that of `track`"]
+    return markdown(pd.DataFrame(table, columns).T.rename_axis("Around an empty job"))
+
+
+def overhead_table(rows: pd.DataFrame) -> str:
+    rows = rows[rows["scheme"] != "tracker"]
+    facts = {
+        name: metric(rows, name) for name in ("bare_seconds", "idle_percent", "tracked_percent")
+    }
+    medians = rows.assign(**facts).groupby(["scheme", "operation"])[list(facts)].median()
+    medians.index = [f"{display_name(scheme)} {_LOOPS[work]}" for scheme, work in medians.index]
+    table = {
+        "Each, without counting": medians["bare_seconds"].map(duration),
+        "No bill open": medians["idle_percent"].map("{:+.1f}%".format),
+        "Inside a bill": medians["tracked_percent"].map("{:+.1f}%".format),
+    }
+    return markdown(pd.DataFrame(table).rename_axis("A loop of"))
+
+
 def blocks() -> Iterator[tuple[str, str]]:
-    runs = {study: committed_run(study) for study in ("ablation", "peers", "arrays", "kit")}
+    runs = {study: committed_run(study) for study in _STUDIES}
     yield "findings", readme_findings()
     yield from ((f"origin of {study}", origin(rows)) for study, rows in runs.items())
     yield from ablation_blocks(runs["ablation"])
@@ -109,7 +161,11 @@ def blocks() -> Iterator[tuple[str, str]]:
     yield "back ends", gain_table(rows, arrays.GMPY2, arrays.VECTORS, "cpu_seconds")
     yield "cores", gain_table(rows, arrays.ONE_CORE, arrays.TWO_CORES, "seconds")
     yield "other work", case_table(rows[~rows["operation"].str.endswith("_array")])
+    yield "features", feature_table(runs["features"])
     yield "kit", case_table(runs["kit"])
+    yield "trackers", tracker_table(runs["tracking"])
+    yield "overhead", overhead_table(runs["tracking"])
+    yield "estimates", accuracy_in_markdown(predicted_and_measured())
 
 
 def rewritten() -> dict[Path, str]:

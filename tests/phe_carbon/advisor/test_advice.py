@@ -141,7 +141,7 @@ def test_an_elections_carbon_is_mostly_its_bytes():
 
 
 def test_a_calibration_gives_the_watts(command, tmp_path):
-    base = committed_run("phe").head(1).assign(study="calibration", cores=4)
+    base = committed_run("phe").head(1).assign(study="calibration", cores=4, cpu="Abacus")
     rows = base.loc[base.index.repeat(4)].assign(
         scheme=["idle", "idle", "paillier", "paillier"],
         operation=["idle", "idle", "cycle", "cycle"],

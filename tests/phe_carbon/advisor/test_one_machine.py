@@ -2,17 +2,19 @@
 
 import dataclasses
 import json
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
-from phe_carbon import Workload, advise, estimate
+from phe_carbon import Workload, advise, estimate, read_results
 from phe_carbon.paths import DATA
 from phe_carbon.results.columns import MACHINE
 from phe_carbon.results.comparisons import speedups
-from phe_carbon.results.sources import committed_run, with_distinct_environments
+from phe_carbon.results.sources import committed_run, machines, with_distinct_environments
 from phe_carbon.studies.main_paper.timings import three_series
 
+RELEASED = Path(__file__).parents[2] / "fixtures/results-format-1-phe.csv"
 PAYROLL = Workload(1, 600_000, 600_000, 12, value_bits=25, batched=True)
 each_difference = pytest.mark.parametrize(
     "other",
@@ -47,9 +49,14 @@ def test_no_ratio_is_taken_across_machines(other):
         three_series(split)
 
 
-def test_the_committed_runs_of_two_machines_are_refused_together():
+def test_the_committed_runs_are_of_one_machine_and_one_release():
+    rows = read_results(*(path for path in DATA.glob("runs/*.csv") if "machine-" not in path.name))
+    assert (len(machines(rows)), rows["kit"].nunique()) == (1, 1)
+
+
+def test_the_runs_of_two_machines_are_refused_together():
     with pytest.raises(ValueError, match=r"costs on .*; phe on"):
-        advise(PAYROLL, results=pd.concat(map(committed_run, ("costs", "phe"))))
+        advise(PAYROLL, results=pd.concat([committed_run("costs"), read_results(RELEASED)]))
 
 
 @pytest.mark.parametrize("scheme", ["paillier", "damgard-jurik", "okamoto-uchiyama"])
@@ -66,13 +73,13 @@ def test_a_batch_is_priced_packed(scheme, study, security):
 
 def test_a_released_file_gives_a_coarser_answer_and_says_so(command):
     job = ["estimate", "--encryptions", 5000, "--decryptions", 1, "--batched"]
-    job += ["--results", DATA / "runs/phe.csv"]
+    job += ["--results", RELEASED]
     status, printed = command(*job)
     assert status == 0
     for words in ("Ice Lake", "coarsely", "bench --study costs", "BFV: no timings"):
         assert words in printed
     assert set(json.loads(command(*job, "--json")[1])["not_compared"]) == {"bfv"}
-    old = committed_run("phe")
+    old = read_results(RELEASED)
     both = pd.concat([old, committed_run("lattice").assign(**old[list(MACHINE)].iloc[0])])
     sums = Workload(1, 5000, 0, 1, batched=True)
     assert estimate("paillier", sums, "France", results=both)["not_compared"] == {}

@@ -21,11 +21,10 @@ JOB = ("estimate", "--encryptions", 3, "--decryptions", 1, "--json")
 
 @pytest.fixture
 def rows():
-    """The project's own runs as one file, under the hardware of its `phe` run."""
+    """Two of the project's own runs as one file."""
     ring = committed_run("phe").query("security == 128 and implementation == 'phe-carbon'")
     costs = committed_run("costs").query("security == 128 and scheme == 'paillier'")
-    hardware = ring[["environment", "cpu", "cores", "memory_gb", "os"]].iloc[0]
-    return pd.concat([costs.assign(**hardware), ring]).query("status == 'ok'")
+    return pd.concat([costs, ring]).query("status == 'ok'")
 
 
 @pytest.fixture

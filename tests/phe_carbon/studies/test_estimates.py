@@ -111,7 +111,7 @@ def test_a_long_job_is_scaled_down():
 
 def test_a_check_never_compares_two_machines(command, tmp_path):
     other = tmp_path / "other.csv"
-    other.write_text((DATA / "runs/phe.csv").read_text().replace("Intel(R)", "Abacus"))
+    other.write_text((DATA / "runs/phe.csv").read_text().replace("AMD", "Abacus"))
     job = ["--scheme", "elgamal", "--security", 80, "--encryptions", 20, "--decryptions", 20]
     printed = command("estimate", *job, "--results", other, "--check", "--json")[1]
     answer, _ = json.JSONDecoder().raw_decode(printed)  # the error stream's progress bar follows
@@ -163,4 +163,4 @@ def test_todays_model_is_as_close_to_the_committed_runs_as_the_docs_say():
     found = checking.accuracy(compared)
     assert found["jobs"] >= 30
     assert ("The median misses its target" in page) == (found["median_error_percent"] > 10)
-    assert found["covered_percent"] >= 85
+    assert ("The interval misses its target" in page) == (found["covered_percent"] < 85)
