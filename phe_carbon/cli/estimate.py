@@ -93,9 +93,7 @@ def run(options: Namespace) -> int:
     from phe_carbon.results.contributed import contributed_files, contributed_run
     from phe_carbon.results.reading import read_results
 
-    job = Workload(
-        **{name: value for name, value in vars(options).items() if name in vars(Workload())}
-    )
+    job = Workload(**{name: getattr(options, name) for name in vars(Workload()).keys() - {"need"}})
     settings = {name: getattr(options, name) for name in _SETTINGS}
     results = read_results(*options.results) if options.results else None
     if options.machine:
