@@ -2,7 +2,6 @@
 
 import math
 from functools import lru_cache
-from importlib.util import find_spec
 
 from phe.errors import Error, require
 from phe.math.binary_curves import BinaryCurve
@@ -49,7 +48,7 @@ def checked_group(curve: Curve) -> CurveGroup:
 def _native(curve: Curve) -> CurveGroup | None:
     """The same group over a native library, where one knows the curve."""
     name = standard_name(curve)
-    if name == "secp256k1" and find_spec("coincurve"):
+    if name == "secp256k1":
         from phe.math.secp256k1 import Secp256k1
 
         return Secp256k1(curve)

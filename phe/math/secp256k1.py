@@ -1,16 +1,24 @@
-"""secp256k1 with its multiplications done by libsecp256k1, which coincurve ships."""
+"""secp256k1 with its multiplications done by libsecp256k1."""
 
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-# The C interface itself: coincurve's objects would add a tenth to each call.
-from coincurve._libsecp256k1 import ffi, lib
-from coincurve.context import GLOBAL_CONTEXT
 from gmpy2 import mpz
 
 from phe.errors import Error
 from phe.math.curves import Point, Weierstrass
 from phe.math.groups import NOT_A_MEMBER
+
+# The C interface itself: a binding's objects would add a tenth to each call.
+if sys.version_info >= (3, 14):  # coincurve has no wheel for these
+    from btclib_secp256k1 import ffi, lib
+    from btclib_secp256k1.context import ctx as _blinded_context
+else:
+    from coincurve._libsecp256k1 import ffi, lib
+    from coincurve.context import GLOBAL_CONTEXT
+
+    _blinded_context = GLOBAL_CONTEXT.ctx
 
 _CONTEXT = lib.secp256k1_context_static
 _NATIVE_POINT = ffi.typeof("secp256k1_pubkey *")
@@ -70,7 +78,7 @@ class Secp256k1(Weierstrass):
             return super().pow(base, exponent)
         if base == self.native_base:
             native, scalar = ffi.new(_NATIVE_POINT), (exponent % self.order).to_bytes(32)
-            finite = lib.secp256k1_ec_pubkey_create(GLOBAL_CONTEXT.ctx, native, scalar)
+            finite = lib.secp256k1_ec_pubkey_create(_blinded_context, native, scalar)
             return _from_native(native) if finite else None
         return self.inverse_power(-exponent)(base)
 

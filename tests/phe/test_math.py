@@ -5,7 +5,6 @@ import random
 import re
 import shutil
 import subprocess
-from importlib.util import find_spec
 
 import gmpy2
 import pytest
@@ -114,7 +113,7 @@ def test_small_logarithms_at_every_boundary(name):
 @pytest.mark.parametrize("name", ["secp256k1", "secp224r1", "secp256r1", "secp384r1", "secp521r1"])
 def test_native_multiplication_against_ecpy(name):
     theirs, group = EcpyCurve.get_curve(name), checked_group(find_curve(name))
-    assert group.backend != "gmpy2" or (name == "secp256k1" and not find_spec("coincurve"))
+    assert group.backend != "gmpy2"
     rng, order = random.Random(0), theirs.order
     point = rng.randrange(order) * theirs.generator
     base = gmpy2.mpz(point.x), gmpy2.mpz(point.y)
