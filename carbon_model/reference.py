@@ -6,9 +6,6 @@ import unicodedata
 from collections.abc import Collection, Mapping
 from functools import cache
 from pathlib import Path
-from typing import TypeVar
-
-Entry = TypeVar("Entry")
 
 _PACKAGE = Path(__file__).parent
 # A wheel carries the data inside the package; a checkout has it beside.
@@ -35,7 +32,7 @@ def near_misses(wanted: str, spellings: Collection[str]) -> list[str]:
     return list(dict.fromkeys(sorted(containing, key=len) + alike))
 
 
-def look_up(kind: str, name: str, entries: Mapping[str, Entry]) -> Entry:
+def look_up[Entry](kind: str, name: str, entries: Mapping[str, Entry]) -> Entry:
     """By name in any case or punctuation. A near miss gets suggestions."""
     if name in entries:
         return entries[name]

@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Callable
 from functools import wraps
 from importlib import import_module
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 OBSERVER_VARIABLE = "PHE_OBSERVER"
 
@@ -16,7 +16,6 @@ OBSERVER_VARIABLE = "PHE_OBSERVER"
 Kind = tuple[str, int, str, int, bool]
 Use = tuple[Kind, int, int]
 Describe = Callable[[Any, tuple[Any, ...], dict[str, Any]], Use]
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 class Observer(Protocol):
@@ -40,7 +39,7 @@ if hasattr(os, "register_at_fork"):  # a pool forks its workers inside a call th
     os.register_at_fork(after_in_child=lambda: setattr(thread, "inside", False))
 
 
-def observed(describe: Describe) -> Callable[[Function], Function]:
+def observed[Function: Callable[..., Any]](describe: Describe) -> Callable[[Function], Function]:
     """Reports a function's calls. `describe` takes its result, arguments and options."""
 
     def decorate(function: Any) -> Any:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from gmpy2 import mpz
 
@@ -78,10 +78,9 @@ def _with_h(key: PublicKey, h: Element) -> Fields:
     return dict(key.fields) | dict(zip(names, integers, strict=True))
 
 
-_Message = TypeVar("_Message", Offer, Deal)
-
-
-def _in_order(messages: Iterable[_Message], kind: type, trustees: int | None) -> list[_Message]:
+def _in_order[Message: (Offer, Deal)](
+    messages: Iterable[Message], kind: type, trustees: int | None
+) -> list[Message]:
     found, name = list(messages), kind.__name__.lower()
     require(found and all(isinstance(m, kind) for m in found), f"pass every trustee's {name}")
     found.sort(key=lambda message: message.trustee)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from itertools import product
 from logging.handlers import BufferingHandler
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -32,7 +32,7 @@ from phe_carbon.views.panel import ANY_NOTEBOOK, Answer, Panel, figure_bundle, s
 from phe_carbon.views.parameters import GRID_OPTIONS, READERS, read_parameter, refuse_idle, watts_of
 from phe_carbon.views.tables import in_words, to_csv, to_html, to_latex
 
-Source: TypeAlias = str | pd.DataFrame | Sequence[str | pd.DataFrame] | None
+type Source = str | pd.DataFrame | Sequence[str | pd.DataFrame] | None
 
 
 def _plain(findings: dict[str, Any]) -> dict[str, Any]:
