@@ -6,7 +6,7 @@ import secrets
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
+from itertools import batched
 from typing import Any
 
 from phe.encoding import whole_number
@@ -248,8 +248,8 @@ class Rule:
 
     def _verified(self, ballots: Ballots) -> Iterator[tuple[str, list[Cell], str]]:
         """Each ballot's sender, its encrypted bits, and its fault if it has one."""
-        pairs = iter(ballots.items() if hasattr(ballots, "items") else ballots)
-        while batch := list(islice(pairs, -(-_BATCH_BITS // self._bits))):
+        pairs = ballots.items() if hasattr(ballots, "items") else ballots
+        for batch in batched(pairs, -(-_BATCH_BITS // self._bits), strict=False):
             require(
                 all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in batch),
                 "tally takes a dictionary from senders to ballots, or (sender, ballot) pairs",
