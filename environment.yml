@@ -4,7 +4,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python=3.12
+  - python=3.14 # TenSEAL has no build for 3.15
   - pip
   - cryptography
   - filelock

@@ -105,8 +105,8 @@ def install(venv: Path, extras: list[str]) -> None:
 
 
 def main(arguments: list[str]) -> int:
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit(f"phe-carbon needs Python 3.11 or later, and this is {sys.version.split()[0]}")
+    if sys.version_info < (3, 13):  # noqa: UP036
+        sys.exit(f"phe-carbon needs Python 3.13 or later, and this is {sys.version.split()[0]}")
     parser = argparse.ArgumentParser(
         description=__doc__.splitlines()[0],
         epilog="\n".join(f"  {name:10} {task.summary}" for name, task in TASKS.items()),

@@ -25,15 +25,15 @@ jobs:
         python: ["3.15"]
         steps: [core]
         include:
-          # With everything installed, so that no test is skipped.
-          - { os: ubuntu-latest, python: "3.11", steps: setup lint test }
+          # With everything installed, so that no test is skipped. TenSEAL has no build for 3.15.
+          - { os: ubuntu-latest, python: "3.14", steps: setup lint test }
           # Colab's Python.
           - { os: ubuntu-latest, python: "3.13", steps: wheel }
           - { os: macos-latest, python: "3.13", steps: wheel }
           - { os: windows-latest, python: "3.13", steps: wheel }
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: ${{ matrix.python }}
           cache: pip

@@ -23,7 +23,7 @@ class Environment(NamedTuple):
 
 ENVIRONMENTS = {
     "servers": Environment(
-        "3.12",
+        "3.14",
         conda=(
             "openssl>=3.5",
             "nginx",
@@ -66,7 +66,7 @@ ENVIRONMENTS = {
         pip=("numpy", "gmpy2", "cachetools", "ruamel.yaml"),
         pip_without_dependencies=("ipcl-python==2.0.0",),
     ),
-    "pypaillier": Environment(pip=("pypaillier==0.8.0",)),
+    "pypaillier": Environment("3.13", pip=("pypaillier==0.8.0",)),
     "codecarbon": Environment(pip=("codecarbon==3.3.3",)),
     "electionguard": Environment("3.10", pip=("electionguard==1.4.0",)),
 }
