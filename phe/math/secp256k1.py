@@ -21,6 +21,7 @@ else:
     _blinded_context = GLOBAL_CONTEXT.ctx
 
 _CONTEXT = lib.secp256k1_context_static
+_WHOLE = 2  # SECP256K1_EC_UNCOMPRESSED, a macro that only coincurve exports
 _NATIVE_POINT = ffi.typeof("secp256k1_pubkey *")
 _ENCODED_POINT, _LENGTH = ffi.typeof("unsigned char[65]"), ffi.typeof("size_t *")
 _from_bytes = mpz.from_bytes
@@ -39,8 +40,8 @@ def _to_native(point: tuple[mpz, mpz]) -> Any:
 
 
 def _from_native(native: Any) -> Point:
-    output, form = ffi.new(_ENCODED_POINT), lib.SECP256K1_EC_UNCOMPRESSED
-    lib.secp256k1_ec_pubkey_serialize(_CONTEXT, output, ffi.new(_LENGTH, 65), native, form)
+    output = ffi.new(_ENCODED_POINT)
+    lib.secp256k1_ec_pubkey_serialize(_CONTEXT, output, ffi.new(_LENGTH, 65), native, _WHOLE)
     encoded = ffi.buffer(output)
     return _from_bytes(encoded[1:33]), _from_bytes(encoded[33:])
 
