@@ -45,7 +45,6 @@ def by_scheme(series: pd.DataFrame, name: str, value: str = "seconds") -> pd.Dat
     return table.reindex(columns=OUR_OPERATIONS)
 
 
-def both_libraries(series: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """LightPHE's and `phe`'s seconds `by_scheme`. A stopped operation counts as its timeout."""
-    bounded = series.assign(seconds=series["seconds"].fillna(series["at_least"]))
-    return by_scheme(bounded, THEIRS), by_scheme(bounded, OURS)
+def lightphe_at_least(series: pd.DataFrame) -> pd.DataFrame:
+    """LightPHE's seconds `by_scheme`. A stopped operation counts as its timeout."""
+    return by_scheme(series.assign(seconds=series["seconds"].fillna(series["at_least"])), THEIRS)

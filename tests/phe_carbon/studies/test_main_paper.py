@@ -1,9 +1,12 @@
+import math
+
 import pandas as pd
 import pytest
 
 import carbon_model as cm
 from phe_carbon.results.sources import published
 from phe_carbon.studies.main_paper import emissions as tables
+from phe_carbon.studies.main_paper.claims.rerun import rerun_claims
 from phe_carbon.studies.main_paper.key_reuse import (
     curve_percent_by_message_bits,
     curve_percent_of_rsa,
@@ -64,6 +67,34 @@ def test_the_share_of_mathematics_counts_a_timeout_as_its_limit(series):
     share = mathematics_percent(series, 10)
     assert share.index.tolist() == ["rsa", "ec-elgamal", "paillier"]
     assert share.tolist() == pytest.approx([100 * 60 / 600, 100 * 10 / 132, 100 * 30 / 600])
+
+
+def without(series, *operations):
+    return series[(series["series"] != OURS) | ~series["operation"].isin(operations)]
+
+
+def test_precomputing_that_was_not_timed_is_not_free(series):
+    cold = rsa_and_curve_seconds(without(series, "tables"), 100).loc[OURS, "rsa"]
+    assert cold == 10 + 100 * (4 + 2) + 10 * (6 - 2)
+    neither = without(series, "tables", "first_decrypt")
+    assert rsa_and_curve_seconds(neither, 100).index.tolist() == ["published", THEIRS]
+
+
+def test_phes_search_is_never_modelled_as_a_scan(series):
+    percent = curve_percent_by_message_bits(without(series, "first_decrypt"), [18, 24])
+    assert percent.columns.tolist() == ["published", THEIRS]
+
+
+@pytest.mark.parametrize(
+    ("keygen_seconds", "slowdown", "verdict"),
+    [(10, 15 / (10 + 4 + 6), "differs"), (None, math.nan, "cannot be checked")],
+)
+def test_the_upper_bound_charges_phe_in_full(made_up, keygen_seconds, slowdown, verdict):
+    times = {"lightphe": (10, 2, 3), "phe-carbon": (keygen_seconds, 1, 2, 20, 4, 6)}
+    cases = [(name, *pair) for name in times for pair in zip(OPERATIONS, times[name], strict=False)]
+    rows = made_up("implementation operation", *cases, scheme="rsa", clock="seconds")
+    (claim,) = (claim for claim in rerun_claims(rows) if claim.name == "upper-bound")
+    assert (claim.ours, claim.verdict) == (pytest.approx(slowdown, nan_ok=True), verdict)
 
 
 def test_colabs_time_is_the_mean_of_its_three_runs():

@@ -7,18 +7,18 @@ import pandas as pd
 
 import phe
 from phe_carbon.studies.common.claims import Claim, Found, rank_agreement, read_claims
+from phe_carbon.studies.main_paper.cases import OPERATIONS
 from phe_carbon.studies.main_paper.growth import growth_exponents
-from phe_carbon.studies.main_paper.key_reuse import curve_percent_of_rsa
+from phe_carbon.studies.main_paper.key_reuse import curve_percent_of_rsa, lightphe_slowdown
 from phe_carbon.studies.main_paper.timings import (
     OURS,
     PUBLISHED,
     THEIRS,
-    both_libraries,
     by_scheme,
+    lightphe_at_least,
     three_series,
 )
 
-_OPERATIONS = ["keygen", "encrypt", "decrypt", "operation"]
 _RESIZED = ["elgamal", "exponential-elgamal", "okamoto-uchiyama", "ec-elgamal"]
 
 
@@ -31,15 +31,13 @@ def _regenerates(scheme: str) -> bool:
 
 def rerun_claims(rows: pd.DataFrame) -> list[Claim]:
     series = three_series(rows)
-    theirs, ours = both_libraries(series)
+    paper, theirs = by_scheme(series, PUBLISHED)[list(OPERATIONS)], lightphe_at_least(series)
     bits = by_scheme(series, THEIRS, "bits")["keygen"]
     exponent = growth_exponents(series).reindex(columns=[THEIRS, OURS])
-    cycle = _OPERATIONS[:3]
-    slowdown = theirs[cycle].sum(axis=1, skipna=False) / ours[cycle].sum(axis=1, skipna=False)
     found: dict[str, Found] = {
         "curve-percent-elsewhere": curve_percent_of_rsa(series, 1).get(OURS, math.nan),
-        "ranking-is-stable": rank_agreement(by_scheme(series, PUBLISHED)[_OPERATIONS], theirs),
-        "upper-bound": slowdown.min(),
+        "ranking-is-stable": rank_agreement(paper, theirs),
+        "upper-bound": lightphe_slowdown(series, 1).min(),
         "rsa-encryption-exponent": exponent.loc[("rsa", "encrypt"), OURS],
         "curve-exponent": exponent.loc[("ec-elgamal", "encrypt"), THEIRS],
         "key-sizes": bits.drop(_RESIZED, errors="ignore").median(),
