@@ -53,11 +53,13 @@ def keygen_seconds(rows: pd.DataFrame) -> pd.DataFrame:
 def keygen_joules(rows: pd.DataFrame, watts: float) -> tuple[pd.DataFrame, str]:
     """Joules in the shape of `keygen_seconds`, and their kind.
 
-    Unless a meter saw every key, all are modelled anew: files differ in the watts they assumed.
+    Unless one meter saw every key, all are modelled anew: files differ in the watts they assumed.
     """
-    if _keygens(rows)["energy_source"].str.startswith("modelled").any():
-        return watts * keygen_seconds(rows), f"modelled at {watts:.3g} W"
-    return _mean_by_way(rows, "joules"), "measured"
+    timed = _keygens(rows).query("status == 'ok'")
+    metered = timed["joules"].notna() & ~timed["energy_source"].str.match("modelled|$")
+    if metered.all() and timed["energy_source"].nunique() == 1:
+        return _mean_by_way(rows, "joules"), "measured"
+    return watts * keygen_seconds(rows), f"modelled at {watts:.3g} W"
 
 
 def rsa_over_ml_kem(table: pd.DataFrame) -> pd.Series:

@@ -66,6 +66,16 @@ def test_joules_are_all_measured_or_all_modelled_anew(keys):
     assert (joules.loc["RSA-2048"].tolist(), kind) == ([120, 144], "modelled at 3 W")
 
 
+@pytest.mark.parametrize(
+    ("source", "joules"), [("rapl: below resolution", math.nan), ("log-system", 70), ("", 7)]
+)
+def test_joules_are_measured_only_if_one_meter_saw_every_key(keys, source, joules):
+    keys = keys.astype({"joules": float})
+    keys.loc[keys["scheme"] == "ML-KEM-512", ["energy_source", "joules"]] = source, joules
+    table, kind = post_quantum.keygen_joules(keys, 3)
+    assert (table.loc["ML-KEM-512"].tolist(), kind) == ([6, 24], "modelled at 3 W")
+
+
 def test_paillier_over_elgamal_at_the_largest_shared_size(made_up):
     rows = made_up(
         "scheme size",
