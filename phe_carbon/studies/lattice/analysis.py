@@ -10,7 +10,7 @@ from phe_carbon.results.reading import metric
 from phe_carbon.studies.common.analysis import mean_cpu_seconds, over_twin
 from phe_carbon.studies.common.building import OURS
 
-_PAPERS_RING = "ring 8192"
+PAPERS_RING = "ring 8192"
 _JOBS = {"sum_job": "sum", "dot_job": "dot product"}
 _CHAINS = {"add_chain": "additions", "multiply_chain": "multiplications"}
 # Carbon is in proportion to CPU time under either model, so it crosses where the time does.
@@ -24,16 +24,21 @@ def paillier_over_elgamal(rows: pd.DataFrame, operation: str) -> float:
 
 
 def bfv_seconds(rows: pd.DataFrame, operation: str) -> float:
-    means = mean_cpu_seconds(rows, "lattice", variant=_PAPERS_RING, operation=operation)
+    """For 1,000 values, in the paper's ring."""
+    means = mean_cpu_seconds(rows, "lattice", variant=PAPERS_RING, operation=operation, size=1000)
     return means["seconds"].mean()
+
+
+def first_metric(rows: pd.DataFrame, name: str, variant: str, operation: str) -> pd.Series:
+    """A metric of that case's first repetition, which may be a list."""
+    case = rows.query("variant == @variant and operation == @operation and status == 'ok'")
+    return pd.Series(next(iter(metric(case, name)), math.nan))
 
 
 def bfv_noise_bits(rows: pd.DataFrame) -> float:
     """The budget that a fresh ciphertext's first multiplication uses."""
-    chains = rows.query(
-        f"variant == '{_PAPERS_RING}' and operation == 'multiply_chain' and status == 'ok'"
-    )
-    fresh, after, *_ = next(iter(metric(chains, "noise_budget_bits")), [math.nan] * 2)
+    budgets = first_metric(rows, "noise_budget_bits", PAPERS_RING, "multiply_chain")
+    fresh, after = budgets.reindex([0, 1])
     return fresh - after
 
 

@@ -1,23 +1,21 @@
 """Kupcova et al.'s figures, against a rerun."""
 
-import math
 from pathlib import Path
 
 import pandas as pd
 
 from phe_carbon.results.comparisons import scaling_exponent
-from phe_carbon.results.reading import metric
 from phe_carbon.studies.common.analysis import mean_cpu_seconds
 from phe_carbon.studies.common.claims import Claim, Conditional, Found, orders, ranked, read_claims
-from phe_carbon.studies.lattice.analysis import bfv_noise_bits, bfv_seconds, paillier_over_elgamal
+from phe_carbon.studies.lattice.analysis import (
+    PAPERS_RING,
+    bfv_noise_bits,
+    bfv_seconds,
+    first_metric,
+    paillier_over_elgamal,
+)
 
-_RING, _SMALL_RING, _LARGE_RING = "ring 8192", "insecure ring 4096", "insecure ring 16384"
-
-
-def _recorded(rows: pd.DataFrame, name: str, variant: str, operation: str) -> pd.Series:
-    """A metric of that case's first repetition, which may be a list."""
-    case = rows.query("variant == @variant and operation == @operation and status == 'ok'")
-    return pd.Series(next(iter(metric(case, name)), math.nan), dtype=float)
+_SMALL_RING, _LARGE_RING = "insecure ring 4096", "insecure ring 16384"
 
 
 def _partial(rows: pd.DataFrame) -> dict[str, Found]:
@@ -35,7 +33,7 @@ def _partial(rows: pd.DataFrame) -> dict[str, Found]:
 
 
 def _bfv(rows: pd.DataFrame) -> dict[str, Found | Conditional]:
-    encryptions = mean_cpu_seconds(rows, "lattice", variant=_RING, operation="encrypt_array")
+    encryptions = mean_cpu_seconds(rows, "lattice", variant=PAPERS_RING, operation="encrypt_array")
     full = encryptions[encryptions["size"] > 8192]
 
     def ring_exponent(operation: str) -> float:
@@ -43,22 +41,15 @@ def _bfv(rows: pd.DataFrame) -> dict[str, Found | Conditional]:
         return scaling_exponent(cases["number"], cases["seconds"])
 
     operations = ["encrypt_array", "decrypt_array", "add", "multiply"]
-    seconds = (
-        mean_cpu_seconds(rows, "lattice", variant=_RING, size=1000)
-        .groupby("operation")["seconds"]
-        .mean()
-    )
+    seconds = pd.Series({operation: bfv_seconds(rows, operation) for operation in operations})
+    budgets = first_metric(rows, "noise_budget_bits", PAPERS_RING, "add_chain")
     return {
-        "bfv-multiplication": 1e3 * bfv_seconds(rows, "multiply"),
-        "bfv-addition": 1e6 * bfv_seconds(rows, "add"),
+        "bfv-multiplication": 1e3 * seconds["multiply"],
+        "bfv-addition": 1e6 * seconds["add"],
         "bfv-multiplication-noise": bfv_noise_bits(rows),
-        "bfv-addition-noise": -_recorded(rows, "noise_budget_bits", _RING, "add_chain")
-        .diff()
-        .mean(),
-        "bfv-multiplication-over-addition": orders(
-            bfv_seconds(rows, "multiply") / bfv_seconds(rows, "add")
-        ),
-        "bfv-costliest": ranked(seconds.reindex(operations))[-1:],
+        "bfv-addition-noise": -budgets.diff().mean(),
+        "bfv-multiplication-over-addition": orders(seconds["multiply"] / seconds["add"]),
+        "bfv-costliest": ranked(seconds)[-1:],
         "bfv-is-quadratic": ring_exponent("encrypt_array"),
         "bfv-is-linear": ring_exponent("multiply"),
         "bfv-inputs": Conditional(
@@ -73,7 +64,7 @@ def _ckks(rows: pd.DataFrame) -> dict[str, Found]:
         return mean_cpu_seconds(rows, "lattice", **labels)[column].mean()
 
     fresh, multiplied = (
-        _recorded(rows, "levels_left", "levelled", operation)
+        first_metric(rows, "levels_left", "levelled", operation)
         for operation in ("encrypt", "multiply")
     )
     variance = {scheme: mean("", "variance", scheme=scheme) for scheme in ("plaintext", "bfv")}

@@ -2,6 +2,7 @@
 
 import math
 
+import pandas as pd
 import pytest
 
 from phe_carbon.studies.common.analysis import mean_cpu_seconds
@@ -95,8 +96,11 @@ def test_bfv_in_the_papers_ring(made_up):
         ("ring 4096", "add", "", 1),
         ("ring 8192", "add", "", 2, 4),
         study="lattice",
+        size=1000,
     )
     assert (lattice.bfv_noise_bits(rows), lattice.bfv_seconds(rows, "add")) == (28, 3)
+    longer = rows.assign(size=100_000, cpu_seconds=50)
+    assert lattice.bfv_seconds(pd.concat([rows, longer]), "add") == 3
 
 
 def test_where_bfv_overtakes(made_up):
