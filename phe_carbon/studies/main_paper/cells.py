@@ -14,9 +14,8 @@ from phe_carbon.studies.common.claims import DIFFERS, agrees, half_digit
 from phe_carbon.studies.main_paper.emissions import emissions, short_formula_mg
 
 TO_THE_DIGIT, WITHIN_MARGIN = "to the last digit", "within the margin"
-TABLE21_SECONDS = 6.833
+TABLE18_REPETITIONS, TABLE21_SECONDS = 30, 6.833
 _PACKAGE_W, _SERVER_W = cm.POWER_SCOPES_W["cpu-package"], cm.POWER_SCOPES_W["server"]
-_REPETITIONS = 30
 _HEADINGS = {
     "ratio": "150 W over package power",
     "server_to_package_ratio": "server over package",
@@ -52,8 +51,8 @@ def _table15(table: pd.DataFrame) -> dict[str, pd.Series]:
     }
 
 
-def _table18(table: pd.DataFrame) -> dict[str, pd.Series]:
-    mean, margin = table["mean_s"], half_width(table["std_s"], _REPETITIONS)
+def recompute_table18(table: pd.DataFrame) -> dict[str, pd.Series]:
+    mean, margin = table["mean_s"], half_width(table["std_s"], TABLE18_REPETITIONS)
     return {
         "cv_percent": 100 * table["std_s"] / mean,
         "ci_low_s": mean - margin,
@@ -85,7 +84,7 @@ _TABLES = {
     6: _Table("table06-calibration", "{scheme} {variant}", ("package_w",), _table6),
     8: _Table("table08-bridging", "{scheme} {variant}, {watts} W", ("seconds",), _table8),
     15: _Table("table15-per-operation", "{scheme} {operation}", ("duration_s",), _table15),
-    18: _Table("table18-variability", "{scheme} {variant}", ("mean_s", "std_s"), _table18),
+    18: _Table("table18-variability", "{scheme} {variant}", ("mean_s", "std_s"), recompute_table18),
     19: _Table("table19-security-normalized", "{scheme} {key_bits}", ("seconds",), _table19),
     21: _Table("table21-sensitivity", "{watts} W", (), _table21),
 }

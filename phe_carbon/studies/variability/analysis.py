@@ -4,9 +4,8 @@ import pandas as pd
 
 from phe_carbon.results.comparisons import compare
 from phe_carbon.results.sources import published
-from phe_carbon.results.statistics import half_width, summarize
-
-_REPETITIONS = 30
+from phe_carbon.results.statistics import summarize
+from phe_carbon.studies.main_paper.cells import TABLE18_REPETITIONS, recompute_table18
 
 
 def _configuration(rows: pd.DataFrame) -> pd.Series:
@@ -17,9 +16,8 @@ def table18() -> pd.DataFrame:
     """As published, with each interval recomputed from its mean and standard deviation."""
     table = published("table18-variability")
     table = table.set_index(_configuration(table)).drop(columns=["scheme", "variant"])
-    margin = half_width(table["std_s"], _REPETITIONS)
-    table["recomputed low"] = table["mean_s"] - margin
-    table["recomputed high"] = table["mean_s"] + margin
+    ours = recompute_table18(table)
+    table["recomputed low"], table["recomputed high"] = ours["ci_low_s"], ours["ci_high_s"]
     return table
 
 
@@ -31,7 +29,8 @@ def cycles_beside_table18(rows: pd.DataFrame) -> pd.DataFrame:
         by=["configuration", "series"],
     )
     printed = table18().rename(columns=lambda name: name.removesuffix("_s")).reset_index()
-    both = pd.concat([printed.assign(series="published", n=_REPETITIONS), fresh], ignore_index=True)
+    printed = printed.assign(series="published", n=TABLE18_REPETITIONS)
+    both = pd.concat([printed, fresh], ignore_index=True)
     columns = ["configuration", "series", "n", "processes", "mean", "ci_low", "ci_high"]
     order = {name: at for at, name in enumerate(both["configuration"].unique())}
     return both[[*columns, "cv_percent"]].sort_values(
