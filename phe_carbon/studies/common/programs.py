@@ -30,7 +30,7 @@ def free_port() -> int:
         return probe.getsockname()[1]
 
 
-def start_server(command: list[str], port: int) -> "subprocess.Popen[bytes]":
+def start_server(command: list[str], port: int) -> subprocess.Popen[bytes]:
     log = Path(f"server-{port}.log")
     with log.open("w") as output:
         server = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output)

@@ -39,23 +39,17 @@ def _maker(
 def cases(full: bool) -> Iterator[Case]:
     """The quick profile leaves Concrete ML out."""
     model = "logistic-regression"
+    linear = {
+        "scikit-learn": ("Plain", {"model": model}),
+        OURS: ("EncryptedLinear", {"scheme": "paillier"}),
+        "seal-ckks": ("EncryptedLinear", {"scheme": "ckks"}),
+    }
     for features in (10, FEATURES, 100):
         sizes = (1, 10, 100) if features == FEATURES and full else (1,)
-        linear = {
-            "scikit-learn": fixture(
-                "fhe_ml.models:Plain", extra="ml", model=model, features=features
-            ),
-            OURS: fixture(
-                "fhe_ml.models:EncryptedLinear", extra="ml", scheme="paillier", features=features
-            ),
-            "seal-ckks": fixture(
-                "fhe_ml.models:EncryptedLinear", extra="ml", scheme="ckks", features=features
-            ),
-        }
-        for implementation, shared in linear.items():
-            yield from (
-                _maker(shared, implementation, model, features)("predict", size) for size in sizes
-            )
+        for implementation, (kind, arguments) in linear.items():
+            shared = fixture(f"fhe_ml.models:{kind}", extra="ml", features=features, **arguments)
+            case = _maker(shared, implementation, model, features)
+            yield from (case("predict", size) for size in sizes)
     if full:
         yield from _concrete_inference()
         yield from _concrete_training()

@@ -10,7 +10,7 @@ from phe_carbon.bench.trial import Trial
 from phe_carbon.studies.common.jobs import variance_inputs
 
 _LEVEL_BUDGET = [4, 4]
-_LEVELS_AFTER_BOOTSTRAP = 10
+_LEVELLED_DEPTH, _LEVELS_AFTER_BOOTSTRAP = 3, 10
 
 
 class Ckks:
@@ -18,8 +18,9 @@ class Ckks:
 
     libraries = ("openfhe",)
 
-    def __init__(self, ring: int | None = None, depth: int = 3, bootstraps: bool = False) -> None:
+    def __init__(self, ring: int | None = None, bootstraps: bool = False) -> None:
         parameters, secrets = openfhe.CCParamsCKKSRNS(), openfhe.SecretKeyDist.UNIFORM_TERNARY
+        depth = _LEVELLED_DEPTH
         if bootstraps:
             overhead = openfhe.CryptoContext.GetBootstrapDepth(_LEVEL_BUDGET, secrets)
             depth = _LEVELS_AFTER_BOOTSTRAP + overhead
