@@ -65,15 +65,23 @@ def report_left_out(
 
 
 def read_sheet(
-    path: FilePath, find_columns: ColumnFinder, expected: str, *, header_optional: bool = False
+    path: FilePath,
+    find_columns: ColumnFinder,
+    expected: str,
+    *,
+    header_optional: bool = False,
+    last_line_cut: bool = False,
 ) -> Sheet:
     """`expected` says in words which columns `find_columns` looks for.
 
     With `header_optional`, it may instead accept a first row that starts with a digit.
+    With `last_line_cut`, a last line that has no line end is not read.
     """
     above: list[list[str]] = []
     with open_text(path) as file:
         lines = _lines(file, path)
+        if last_line_cut:
+            lines = (line for line in lines if line.endswith("\n"))
         for line in islice(lines, _HEADER_SEARCH_LINES):
             separators = sorted(",;\t|", key=line.count, reverse=True)
             if line.count(separators[0]) >= _MAX_COLUMNS:

@@ -2,14 +2,13 @@
 
 import json
 import re
-import tempfile
 from pathlib import Path
 
 import pandas as pd
 
 from carbon_model.reading.files import MAX_FILE_BYTES
 from carbon_model.reading.numbers import parse_counts, parse_numbers
-from carbon_model.reading.sheets import FilePath, Sheet, read_sheet, refuse_first
+from carbon_model.reading.sheets import FilePath, read_sheet, refuse_first
 from phe_carbon.results.columns import (
     CASE,
     COLUMNS,
@@ -35,6 +34,7 @@ _REQUIRED = {
     "cpu_seconds",
     "status",
 }
+_EXPECTED = f"the columns of a results file ({', '.join(sorted(_REQUIRED))})"
 
 
 def _find_columns(header: list[str]) -> dict[str, int] | None:
@@ -62,30 +62,19 @@ def read_results(path: FilePath, *others: FilePath, joined: bool = True) -> pd.D
     return rows
 
 
-def _is_own_file(path: Path) -> bool:
+def _ends_in_cut_row(path: Path) -> bool:
+    """Only a file as the kit wrote it can show that."""
     if not path.is_file() or path.stat().st_size > MAX_FILE_BYTES:  # a pipe is read only once
         return False
     with path.open("rb") as file:
-        return bool(own_columns(file.readline(2 * len(HEADER))))
-
-
-def _read_whole_rows(path: FilePath) -> Sheet:
-    expected = f"the columns of a results file ({', '.join(sorted(_REQUIRED))})"
-    if _is_own_file(Path(path)):
-        content = Path(path).read_bytes()
-        if len(whole := without_cut_row(content, path)) < len(content):
-            with tempfile.TemporaryDirectory() as folder:
-                copy = Path(folder, Path(path).name)
-                copy.write_bytes(whole)
-                try:
-                    return read_sheet(copy, _find_columns, expected)
-                except ValueError as error:
-                    raise ValueError(str(error).replace(str(copy), str(path))) from None
-    return read_sheet(path, _find_columns, expected)
+        if not own_columns(file.readline(2 * len(HEADER))):
+            return False
+    content = path.read_bytes()
+    return len(without_cut_row(content, path)) < len(content)
 
 
 def _read_all_rows(path: FilePath) -> pd.DataFrame:
-    sheet = _read_whole_rows(path)
+    sheet = read_sheet(path, _find_columns, _EXPECTED, last_line_cut=_ends_in_cut_row(Path(path)))
     columns = {}
     try:
         for name, kind in COLUMNS.items():
