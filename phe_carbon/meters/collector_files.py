@@ -1,21 +1,15 @@
 """The post-quantum paper's two kinds of file: one for each run, and a summary of all."""
 
 import csv
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from carbon_model.reading.files import FilePath
 from carbon_model.reading.numbers import parse_counts, parse_numbers
-from carbon_model.reading.sheets import (
-    FilePath,
-    naming,
-    read_sheet,
-    refuse_first,
-    report_left_out,
-    tidy,
-)
+from carbon_model.reading.sheets import naming, read_sheet, refuse_first, report_left_out, tidy
 from phe_carbon.results.columns import as_text
 
 RUN_HEADER = (
@@ -53,13 +47,9 @@ def read_collector_summary(path: FilePath) -> pd.DataFrame:
     sheet = read_sheet(path, find_columns, "the collector's summary columns", header_optional=True)
     cells = sheet.cells
     runs = {"algorithm": cells["algorithm"].str.removeprefix("'")}
-    parsers: dict[str, Callable[[pd.Series, str], pd.Series]] = {
-        "iterations": parse_counts,
-        "joules": parse_numbers,
-        "seconds": parse_numbers,
-    }
     with naming(path):
-        for name, parse in parsers.items():
+        for name in ("iterations", "joules", "seconds"):
+            parse = parse_counts if name == "iterations" else parse_numbers
             runs[name] = parse(cells[name], sheet.separator)
             refuse_first(cells[name], runs[name] < 0, f"is a negative number of {name}")
     # Whole runs only: a sum over runs would count the iterations of one whose joules are missing.

@@ -15,6 +15,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri, stdtrit
 
+from carbon_model.periods import epoch_seconds
+
 REPETITION_SPREAD, PROCESS_SPREAD = 0.3, 0.05
 DRIFT = 0.18  # of a shared machine, whose speed changes by half from time to time
 ASSUMED_WEIGHT = 4  # an assumed spread counts as this many degrees of freedom
@@ -81,7 +83,7 @@ def estimates(rows: pd.DataFrame, value: str, groups: pd.Series) -> Iterator[Est
     samples = rows[value].where(rows["status"] == "ok").to_numpy(float, na_value=math.nan)
     labels = rows.reindex(columns=["started_at", "process"])
     started = pd.to_datetime(labels["started_at"], errors="coerce", utc=True, format="ISO8601")
-    moments = (started - pd.Timestamp(0, tz="UTC")).dt.total_seconds().to_numpy()
+    moments = epoch_seconds(started)
     processes = pd.factorize(labels["process"].fillna(""))[0]
     for _, own in sorted(groups.groupby(groups.to_numpy()).indices.items()):
         own = own[~np.isnan(samples[own])]

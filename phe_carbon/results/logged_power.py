@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from carbon_model.paper import POWER_SCOPES_W
-from carbon_model.reading.sheets import FilePath
+from carbon_model.reading.files import FilePath
 from phe_carbon.results.energy import measured_energy, modelled_energy
 
 _FORMAT = "phe-carbon logged power 1"

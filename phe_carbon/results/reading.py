@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from carbon_model.reading.files import MAX_FILE_BYTES
+from carbon_model.reading.files import MAX_FILE_BYTES, FilePath
 from carbon_model.reading.numbers import parse_counts, parse_numbers
-from carbon_model.reading.sheets import FilePath, read_sheet, refuse_first
+from carbon_model.reading.sheets import naming, read_sheet, refuse_first
 from phe_carbon.results.columns import (
     CASE,
     COLUMNS,
@@ -76,7 +76,7 @@ def _ends_in_cut_row(path: Path) -> bool:
 def _read_all_rows(path: FilePath) -> pd.DataFrame:
     sheet = read_sheet(path, _find_columns, _EXPECTED, last_line_cut=_ends_in_cut_row(Path(path)))
     columns = {}
-    try:
+    with naming(path):
         for name, kind in COLUMNS.items():
             cells = sheet.cells.get(
                 name, pd.Series(_OPTIONAL_DEFAULTS.get(name, ""), sheet.cells.index)
@@ -102,8 +102,6 @@ def _read_all_rows(path: FilePath) -> pd.DataFrame:
                 sheet.cells.get(name, rows[name]), rows[name] % 1 != 0, f"is no whole {name}"
             )
             rows[name] = rows[name].astype(int)
-    except ValueError as error:
-        raise ValueError(f"{path}: {error}") from None
     return rows
 
 

@@ -18,7 +18,7 @@ from phe_carbon.results.last_row import without_cut_row
 if TYPE_CHECKING:  # a bill is appended without pandas
     import pandas as pd
 
-    from carbon_model.reading.sheets import FilePath
+    from carbon_model.reading.files import FilePath
 
 
 @contextmanager
