@@ -1,4 +1,4 @@
-"""Sources of joules. Each live one is a `interface.Meter`."""
+"""Sources of joules. Each live one is an `interface.Meter`."""
 
 import logging
 from functools import cache

@@ -116,20 +116,9 @@ class Collector:
     def _write_sample(run: _Run, reading: Reading) -> None:
         joules = f"{reading.counter_joules - run.first.counter_joules:.2f}"
         ohms = f"{reading.volts / reading.amperes:.4f}" if reading.amperes else ""
-        electrical = (
-            reading.volts,
-            reading.amperes,
-            reading.watts,
-            ohms,
-            "",
-            "",
-            reading.celsius,
-            "",
-            "",
-        )
-        append_row(
-            run.path, RUN_HEADER, (datetime.now().isoformat(), *run.experiment, joules, *electrical)
-        )
+        electrical = (reading.volts, reading.amperes, reading.watts, ohms)
+        row = (datetime.now().isoformat(), *run.experiment, joules, *electrical)
+        append_row(run.path, RUN_HEADER, (*row, "", "", reading.celsius, "", ""))  # no mAh or D±
 
     def _stop(self, run: _Run) -> None:
         seconds, self._run = time.monotonic() - run.started, None

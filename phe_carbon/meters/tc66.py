@@ -1,6 +1,7 @@
 """The Ruideng TC66C USB power meter, over its serial port."""
 
 import struct
+from contextlib import suppress
 from typing import NamedTuple
 
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
@@ -11,7 +12,7 @@ from phe_carbon.results.energy import Watts
 # Every TC66C uses this published key.
 KEY = bytes.fromhex("5821fa5601b2f02687ff1204622a4fb086f40260816f9a0ba7f106619ab87288")
 COUNTER_STEP_JOULES = 3.6  # 1 mWh
-_REPLY_BYTES, _BLOCK_BYTES, _ATTEMPTS = 192, 64, 3
+_REPLY_BYTES, _BLOCK_BYTES, _RETRIES = 192, 64, 2
 
 
 class MeterError(OSError):
@@ -62,16 +63,16 @@ class Tc66(PollingMeter):
             raise MeterError("the TC66C needs pyserial; run: pip install pyserial") from None
         self._line = serial.Serial(port, 115200, timeout=1, write_timeout=1)
 
+    def _ask(self) -> Reading:
+        self._line.read(self._line.in_waiting)  # the tail of a late reply
+        self._line.write(b"getva")
+        return decode(self._line.read(_REPLY_BYTES))
+
     def reading(self) -> Reading:
-        for attempts_left in reversed(range(_ATTEMPTS)):
-            self._line.read(self._line.in_waiting)  # the tail of a late reply
-            self._line.write(b"getva")
-            try:
-                return decode(self._line.read(_REPLY_BYTES))
-            except MeterError:
-                if not attempts_left:
-                    raise
-        raise AssertionError
+        for _ in range(_RETRIES):
+            with suppress(MeterError):
+                return self._ask()
+        return self._ask()
 
     def read(self) -> float:
         return self.reading().watts

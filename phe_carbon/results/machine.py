@@ -63,6 +63,5 @@ def describe_machine(environment: str | None = None) -> dict[str, Any]:
 
 def without_paths(text: str) -> str:
     """An error message fit for a shared file."""
-    return re.sub(r"(?<![\w.])(?:[A-Za-z]:\\|~?/)[^'\"\n:)]+", "<path>", " ".join(text.split()))[
-        :300
-    ]
+    one_line = " ".join(text.split())
+    return re.sub(r"(?<![\w.])(?:[A-Za-z]:\\|~?/)[^'\"\n:)]+", "<path>", one_line)[:300]
