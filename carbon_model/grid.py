@@ -19,7 +19,7 @@ from carbon_model.reading.sheets import (
     report_left_out,
     tidy,
 )
-from carbon_model.reading.times import parse_times, sheet_times, time_cells
+from carbon_model.reading.times import sheet_ends, sheet_times, time_cells
 from carbon_model.reading.units import read_values
 
 BASES = ("direct", "life-cycle")
@@ -78,7 +78,8 @@ def read_grid(
             raise ValueError(
                 "its times have no zone; pass timezone='UTC', or the zone that they are in"
             )
-        series = _by_period(sheet, layout, times, values, day_first)
+        ends = sheet_ends(sheet, timezone, day_first) if "end" in sheet.cells else None
+        series = _by_period(sheet, layout, times, ends, values)
     report_left_out(path, values.index[~known], "without a value", row_name)
     series.name = "marginal_g_per_kwh" if attrs["signal"] == "marginal" else "g_per_kwh"
     series.attrs |= attrs | {"rows_without_value": int((~known).sum())}
@@ -130,7 +131,7 @@ def _describe(sheet: Sheet, known: pd.Series, basis: str | None, named: bool) ->
 
 
 def _by_period(
-    sheet: Sheet, layout: Layout, times: pd.Series, values: pd.Series, day_first: bool | None
+    sheet: Sheet, layout: Layout, times: pd.Series, ends: pd.Series | None, values: pd.Series
 ) -> pd.Series:
     """Rows without a value take part, so that a gap cannot pass for a longer period."""
     rows = pd.DataFrame({"time": times, "value": values[times.index]})
@@ -157,19 +158,11 @@ def _by_period(
         periods = np.zeros(1)
     if at_end:
         rows["time"] -= pd.to_timedelta(periods, unit="s")
-    elif "end" in sheet.cells:
-        stated = _stated_periods(sheet, day_first).reindex(rows.index)
+    elif ends is not None:
+        stated = (ends.reindex(rows.index) - rows["time"]).dt.total_seconds()
+        # 00:00 to 00:29 is half an hour.
+        stated = stated.where(stated < 240, np.ceil(stated / 300) * 300)
         periods = np.where(stated > 0, stated, periods)
     series = rows.dropna().set_index("time")["value"]
     series.attrs = {"periods": period_changes(epoch_seconds(rows["time"]), periods)}
     return series
-
-
-def _stated_periods(sheet: Sheet, day_first: bool | None) -> pd.Series:
-    """Seconds from each row's start to its end. 00:00 to 00:29 is half an hour."""
-    cells = sheet.cells[(sheet.cells["time"] != "") & (sheet.cells["end"] != "")]
-    starts, ends = (parse_times(cells[name], day_first) for name in ("time", "end"))
-    if (starts.dt.tz is None) != (ends.dt.tz is None):
-        raise ValueError("only one of its start and end columns has a UTC offset")
-    seconds = (ends - starts).dt.total_seconds()
-    return seconds.where(seconds < 240, np.ceil(seconds / 300) * 300)

@@ -16,6 +16,7 @@ _TIME_WORDS = re.compile(
     r"|valid|last changed|unix|epoch|utc|gmt|from|to|start|beginning|ending|end|at|of|et|and|\W)"
 )
 _DATE_ALONE = re.compile(r"date|datum")
+_EDGE = re.compile(r"start|from|begin(ning)?|end(ing)?|until|to")
 _END = re.compile(r"(\b|period|interval|hour|time)(end(ing)?|to|until)(\b|time|date)")
 _UNIT_COLUMN = re.compile(r"(.*?)\W*(units?( of measure(ment)?)?|uom|einheit|unité)")
 
@@ -52,13 +53,15 @@ def choose(
 def find_time_columns(
     header: list[str], name: str | None, taken: set[int]
 ) -> dict[str, int] | None:
-    """The `time`, with the `date` beside it or the `end` of its period if the file has one."""
+    """The `time`, and whichever the file has of its `date`, `end` and `end date`."""
     times = [at for at, cell in enumerate(header) if _TIME.search(cell) and at not in taken]
     dates = [at for at in times if _DATE_ALONE.fullmatch(without_brackets(header[at]))]
     found = named_columns(header, name) if name else times
     if name and not found:
         date, _, clock = (named_columns(header, part) for part in name.partition(" + "))
-        return {"time": clock[0], "date": date[0]} if " + " in name and date and clock else None
+        if not (" + " in name and date and clock):
+            return None
+        return {"time": clock[0], "date": date[0]} | _find_end(header, times, clock[0])
     if name and found[0] in dates:  # its clock may stand beside it
         found += [at for at in times if at == found[0] + 1 and _is_plain_time(header[at])]
     if not found:
@@ -75,11 +78,23 @@ def find_time_columns(
         lambda cell: re.search("date|stamp", cell),
         lambda cell: "time" in cell,
     )
-    twin = header[time].replace("time", "date")
-    if dates := [at for at in [*(at for at in times if header[at] == twin), *dates] if at != time]:
-        return {"time": time, "date": dates[0]}
-    ends = [at for at in times if is_end(header[at]) and _is_plain_time(header[at])]
-    return {"time": time} | ({"end": ends[0]} if len(ends) == 1 and ends != [time] else {})
+    dates = [at for at in _own_dates(header, times, time) + dates if at != time]
+    return {"time": time} | ({"date": dates[0]} if dates else {}) | _find_end(header, times, time)
+
+
+def _own_dates(header: list[str], times: list[int], time: int) -> list[int]:
+    """'Start date' belongs to 'Start time'."""
+    return [at for at in times if at != time and header[at] == header[time].replace("time", "date")]
+
+
+def _find_end(header: list[str], times: list[int], start: int) -> dict[str, int]:
+    """Of several ends, 'End (UTC)' belongs to 'Start (UTC)'."""
+    ends = [at for at in times if at != start and is_end(header[at]) and _is_plain_time(header[at])]
+    ends = [at for at in ends if _EDGE.sub("", header[at]) == _EDGE.sub("", header[start])] or ends
+    if len(ends) != 1:
+        return {}
+    dates = _own_dates(header, times, ends[0])
+    return {"end": ends[0]} | ({"end date": dates[0]} if dates else {})
 
 
 def _is_plain_time(heading: str) -> bool:

@@ -31,12 +31,23 @@ def _find_zone(name: str) -> tzinfo:
         ) from None
 
 
+def _with_dates(times: pd.Series, dates: pd.Series | None) -> pd.Series:
+    if dates is None:
+        return times
+    return times.where(~times.str.match(r"\d\d?:|$"), dates + " " + times).str.strip()
+
+
 def time_cells(sheet: Sheet) -> pd.Series:
     """The text of the time column, after that of the date column where it needs one."""
-    times = sheet.cells["time"]
-    if "date" not in sheet.cells:
-        return times
-    return times.where(~times.str.match(r"\d\d?:|$"), sheet.cells["date"] + " " + times).str.strip()
+    return _with_dates(sheet.cells["time"], sheet.cells.get("date"))
+
+
+def _heading_zone(sheet: Sheet, *columns: str) -> str | None:
+    heading = " ".join(
+        texts.get(name, "") for name in columns for texts in (sheet.headings, sheet.units)
+    )
+    stated = _ZONE_IN_HEADING.search(tidy(heading).replace("−", "-"))
+    return (stated[1] or "UTC").replace(" ", "") if stated else None
 
 
 def sheet_times(
@@ -49,14 +60,25 @@ def sheet_times(
     cells = time_cells(sheet)
     cells = cells[needed | (cells != "")]
     times = parse_times(cells, day_first)
-    heading = " ".join(
-        texts.get(name, "") for name in ("date", "time") for texts in (sheet.headings, sheet.units)
-    )
-    if stated := _ZONE_IN_HEADING.search(tidy(heading).replace("−", "-")):
-        timezone = (stated[1] or "UTC").replace(" ", "")
+    timezone = _heading_zone(sheet, "date", "time") or timezone
     if times.dt.tz or timezone is None:
         return times
     return localise(cells, times, timezone, needed[cells.index]).dropna()
+
+
+def sheet_ends(sheet: Sheet, timezone: str | None, day_first: bool | None) -> pd.Series:
+    """The `end` column in UTC, of a sheet whose starts have a zone. An hour's number is no end."""
+    rows = sheet.cells[(sheet.cells["time"] != "") & ~sheet.cells["end"].str.fullmatch(r"\d{0,2}")]
+    cells = _with_dates(rows["end"], rows.get("end date", rows.get("date")))
+    starts = parse_times(time_cells(sheet)[rows.index], day_first)
+    ends = parse_times(cells, day_first)
+    if (starts.dt.tz is None) != (ends.dt.tz is None):
+        raise ValueError("only one of its start and end columns has a UTC offset")
+    if "date" in rows and "end date" not in rows:
+        # 23:30 to 00:00 ends on the next day. Up to an hour back is only the end of summer time.
+        ends = ends.mask(starts - ends > timedelta(hours=1), ends + timedelta(days=1))
+    timezone = _heading_zone(sheet, "end", "date", "time") or timezone
+    return ends if ends.dt.tz or timezone is None else localise(cells, ends, timezone, False)
 
 
 def parse_times(cells: pd.Series, day_first: bool | None) -> pd.Series:

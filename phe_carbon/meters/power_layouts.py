@@ -102,7 +102,7 @@ def find_power_columns(
         if positions:
             rivals = positions if result == "system_w" else list(kinds.values())
             choose(header, rivals, result.replace("_w", "_column"))
-    times.pop("end", None)
+    times = {name: at for name, at in times.items() if not name.startswith("end")}
     others = find_companions(header, min(sensors.values()), _LABELS)
     if any(names[at].startswith("power.draw") for at in sensors.values()):
         others |= {f"gpu:{at}": at for at, cell in enumerate(header) if cell in _GPU_LABELS}

@@ -86,3 +86,41 @@ def test_empty_rows_where_the_clocks_change(write):
                 cm.job_emissions(grid, grid.index[0], 1, 1)
         else:
             assert cm.job_emissions(grid, grid.index[0], 1, 1).mean_g_per_kwh == 215
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("Date,Start time,End time", "{0:%F},{0:%R},{1:%R}"),
+        ("Date,From,To", "{0:%d.%m.%Y},{0:%R},{1:%R}"),
+        ("Start date,Start time,End date,End time", "{0:%F},{0:%R},{1:%F},{1:%R}"),
+        ("Start (UTC),End (UTC),Start (local),End (local)", "{0:%F %R},{1:%F %R},,"),
+    ],
+)
+def test_stated_ends_in_other_layouts(write, header, row):
+    rows = [row.format(at(start), at(start + 30)) + ",100" for start in (1350, 1410, 1470)]
+    grid = cm.read_grid(write("\n".join([f"{header},intensity", *rows])), timezone="UTC")
+    assert grid.attrs["periods"] == ((at(1350).timestamp(), 1800),)
+    assert mean(grid, 1410, 1440) == pytest.approx(100)
+    with pytest.raises(ValueError, match="gap"):
+        mean(grid, 1410, 1441)
+
+
+@pytest.mark.parametrize(
+    ("rows", "hours"),
+    [
+        (["2027-03-28 01:00,2027-03-28 03:00", "2027-03-28 04:00,2027-03-28 05:00"], [1]),
+        (["2027-10-30 00:00,2027-10-31 00:00", "2027-10-31 00:00,2027-11-01 00:00"], [24, 25]),
+    ],
+)
+def test_stated_ends_follow_the_clocks(write, rows, hours):
+    path = write("start,end,intensity\n" + "".join(f"{row},100\n" for row in rows))
+    periods = cm.read_grid(path, timezone="Europe/Berlin").attrs["periods"]
+    assert [seconds / 3600 for _, seconds in periods] == hours
+
+
+@pytest.mark.parametrize("end", ["", "14"])
+def test_without_ends_the_steps_count(write, end):
+    rows = "".join(f"2027-01-14,0{hour}:00,{end},100\n" for hour in range(3))
+    grid = cm.read_grid(write("Date,Time,Hour ending,intensity\n" + rows), timezone="UTC")
+    assert grid.attrs["periods"] == ((START.timestamp(), 3600),)
