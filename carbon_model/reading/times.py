@@ -20,7 +20,7 @@ _MONTH = rf"({'|'.join(_MONTH_NAMES)})[a-z]*\.?"
 
 
 def _find_zone(name: str) -> tzinfo:
-    if offset := re.fullmatch(r"(?:UTC)?([+-])(\d\d?):?(\d\d)?", name, re.IGNORECASE):
+    if offset := re.fullmatch(r"(?:UTC)?([+-])([01]?\d):?([0-5]\d)?", name, re.IGNORECASE):
         shift = timedelta(hours=int(offset[2]), minutes=int(offset[3] or 0))
         return fixed_zone(shift if offset[1] == "+" else -shift)
     try:
@@ -88,7 +88,9 @@ def parse_times(cells: pd.Series, day_first: bool | None) -> pd.Series:
         refuse_first(cells, times.isna(), "is not a possible date and time")
         return times.dt.as_unit("ns")
     text = cells.str.lower().str.strip().str.replace("[\u00a0\u202f]", " ", regex=True)
-    if text.str.fullmatch(r"\d+(?:[.,]\d+)?").all():
+    is_number = text.str.fullmatch(r"\d+(?:[.,]\d+)?")
+    if is_number.mean() > 0.5:
+        refuse_first(cells, ~is_number, "is not a number, as most of the column's times are")
         times = _from_numbers(cells, text.str.replace(",", ".").astype(float))
     else:
         times = _from_text(cells, text, day_first)
@@ -97,7 +99,8 @@ def parse_times(cells: pd.Series, day_first: bool | None) -> pd.Series:
 
 def _from_numbers(cells: pd.Series, numbers: pd.Series) -> pd.Series:
     for low, unit in ((1e9, "s"), (1e12, "ms"), (1e15, "us"), (1e18, "ns")):
-        if numbers.between(low, 4 * low).all():
+        if (fits := numbers.between(low, 4 * low)).any():
+            refuse_first(cells, ~fits, f"is not a Unix time in {unit}, as others in the column are")
             return pd.to_datetime(numbers, unit=unit, utc=True).dt.round("us")
     refuse_first(cells, ~numbers.between(30_000, 80_000), "is not a date and time")
     advice = "format the column as a date and time, and save again"

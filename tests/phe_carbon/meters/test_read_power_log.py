@@ -248,3 +248,15 @@ def test_a_batch_file_from_a_spreadsheet(write, caplog):
     assert "line 6" in caplog.text
     with pytest.raises(ValueError, match="line 1"):
         read_batch(write("RSA,2.5"))
+
+
+@pytest.mark.parametrize("stray", ["18000", "1800000002000", "18000000O2"])
+def test_a_stray_unix_time_is_the_one_named(write, stray):
+    with pytest.raises(ValueError, match=f"line 4: '{stray}'"):
+        read_power_log(write(f"time,power\n1800000000,1\n1800000001,2\n{stray},3\n"))
+
+
+@pytest.mark.parametrize("offset", ["+25:00", "+01:90"])
+def test_an_impossible_offset_is_refused(write, offset):
+    with pytest.raises(ValueError, match="unknown timezone"):
+        read_power_log(write("time,power\n2027-01-14 10:00,1\n"), timezone=offset)
