@@ -91,11 +91,13 @@ def _windows(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Their starts and ends, in seconds after the log's first sample."""
     offset = within("clock_offset_seconds", clock_offset_seconds, -1e6, 1e6)
-    if timed["started_at"].eq("").any():
-        raise ValueError(
-            "these results have no started_at times, so they cannot be matched to a log"
-        )
-    started = pd.to_datetime(timed["started_at"], utc=True, format="ISO8601")
+    started = pd.to_datetime(timed["started_at"], utc=True, format="ISO8601", errors="coerce")
+    for name, cells in (("started_at", started), ("loops", timed["loops"])):
+        if cells.isna().any():
+            raise ValueError(
+                f"these results have no {name} as the kit writes it, so they cannot be matched "
+                "to a log; use the file as it was measured"
+            )
     starts = (started - log.index[0]).dt.total_seconds().to_numpy() + offset
     return starts, starts + (timed["seconds"] * timed["loops"]).to_numpy()
 

@@ -102,3 +102,11 @@ def test_a_calibrations_watts_for_one_thread():
     assert calibrated_watts(rows.assign(package_w=[23, 25, 33, 35])) == 10 + 24 / 8
     with pytest.raises(ValueError, match="no power above idle"):
         calibrated_watts(rows.assign(package_w=[23, 25, 23, 23]))
+
+
+@pytest.mark.parametrize(
+    ("column", "cell"), [("started_at", ""), ("started_at", "01.01.2027 09:00"), ("loops", np.nan)]
+)
+def test_a_join_names_the_column_that_was_lost(timed, column, cell):
+    with pytest.raises(ValueError, match=f"have no {column}"):
+        join_power_log(timed.assign(**{column: cell}), local_log(range(9), 5), timezone="+1")
