@@ -62,7 +62,7 @@ def summarize(
 
 def with_estimates(rows: pd.DataFrame, value: str, by: Sequence[str]) -> pd.DataFrame:
     """`summarize`, with each group's `Estimate` in the column `estimate`."""
-    rows, by = _kept_apart(rows.reset_index(drop=True), value, by)
+    rows, by = _kept_apart(rows.reset_index(drop=True), value, [by] if isinstance(by, str) else by)
     stopped = rows["detail"] == "stopped during run"
     prepared = rows.assign(
         sample=rows[value].where(rows["status"] == "ok").astype(float),

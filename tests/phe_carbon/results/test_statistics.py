@@ -66,3 +66,8 @@ def test_no_mean_is_of_two_kinds_of_joule(made_up):
     rows = made_up("energy_source", ("modelled", 1, 3), ("rapl-package", 8), clock="joules")
     assert summarize(rows, "joules")["mean"].tolist() == [2, 8]
     assert summarize(rows)["n"].tolist() == [3]
+
+
+def test_one_column_to_group_by_needs_no_list(made_up):
+    rows = made_up("scheme", ("rsa", 1, 3), ("paillier", 5), clock="seconds")
+    assert summarize(rows, by="scheme")["mean"].tolist() == [2, 5]
