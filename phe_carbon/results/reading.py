@@ -2,7 +2,9 @@
 
 import json
 import re
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -105,6 +107,13 @@ def _read_all_rows(path: FilePath) -> pd.DataFrame:
     return rows
 
 
+def _metrics(text: str) -> dict[str, Any]:
+    with suppress(ValueError):
+        if isinstance(found := json.loads(text or "{}"), dict):
+            return found
+    raise ValueError(f"the metrics cell {text[:60]!r} is not a JSON object")
+
+
 def metric(rows: pd.DataFrame, name: str) -> pd.Series:
     """One of a study's own measurements, from the `metrics` column."""
-    return rows["metrics"].map(lambda text: json.loads(text or "{}").get(name))
+    return rows["metrics"].map(lambda text: _metrics(text).get(name))

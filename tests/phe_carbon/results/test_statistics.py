@@ -3,6 +3,7 @@ import math
 import pytest
 
 from phe_carbon.results.columns import LABELS
+from phe_carbon.results.reading import metric
 from phe_carbon.results.statistics import half_width, summarize
 
 
@@ -71,3 +72,11 @@ def test_no_mean_is_of_two_kinds_of_joule(made_up):
 def test_one_column_to_group_by_needs_no_list(made_up):
     rows = made_up("scheme", ("rsa", 1, 3), ("paillier", 5), clock="seconds")
     assert summarize(rows, by="scheme")["mean"].tolist() == [2, 5]
+
+
+@pytest.mark.parametrize("cell", ["fan was on", "5"])
+def test_an_edited_metrics_cell_is_quoted(made_up, cell):
+    rows = made_up("metrics", ('{"steps": 3}', 1), (cell, 1))
+    assert metric(rows[:1], "steps").tolist() == [3]
+    with pytest.raises(ValueError, match=f"metrics cell '{cell}'"):
+        metric(rows, "steps")
