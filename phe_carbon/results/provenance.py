@@ -40,7 +40,7 @@ def whose(rows: pd.DataFrame) -> str:
 def source_line(rows: pd.DataFrame) -> str:
     """For each machine: whose it is, its processor, the date, the repetitions and the time-outs."""
     return " ".join(
-        f"Measured on {whose(own)} ({_machine(own)}), {_dates(own)}: {_studies(own)}, "
+        f"Measured on {whose(own)} ({machines(own)[0]}), {_dates(own)}: {_studies(own)}, "
         f"{_repetitions(own)}, {_time_outs(own)}."
         for own in _by_machine(rows)
     )
@@ -55,7 +55,7 @@ def methods(rows: pd.DataFrame) -> str:
 def _method(rows: pd.DataFrame) -> Iterable[str]:
     timed = rows[rows["status"] == "ok"]
     owner = "the phe-carbon project's machine" if whose(rows) == _PROJECTS else "one machine"
-    yield f"The {_studies(rows)} ran on {owner} ({_machine(rows)}), {_dates(rows)}."
+    yield f"The {_studies(rows)} ran on {owner} ({machines(rows)[0]}), {_dates(rows)}."
     software = [
         *(f"phe-carbon {version}" for version in _distinct(timed["kit"])),
         *(f"Python {version}" for version in _distinct(timed["python"])),
@@ -91,10 +91,6 @@ def _committed_texts() -> dict[str, str]:
 def _by_machine(rows: pd.DataFrame) -> list[pd.DataFrame]:
     ran = rows[rows["status"].isin(["ok", "timeout"])]
     return [own for _, own in ran.groupby(list(MACHINE), sort=False, dropna=False)]
-
-
-def _machine(rows: pd.DataFrame) -> str:
-    return machines(rows)[0].removeprefix("local, ")
 
 
 def _studies(rows: pd.DataFrame) -> str:

@@ -38,7 +38,8 @@ def _facts(rows: pd.DataFrame) -> pd.DataFrame:
 def machines(rows: pd.DataFrame) -> list[str]:
     """A description of each machine that has a time among `rows`, even a stopped one."""
     timed = rows.loc[rows["status"].isin(["ok", "timeout"]), list(MACHINE)].drop_duplicates()
-    return [", ".join(filter(None, facts)) for facts in _facts(timed).itertuples(index=False)]
+    described = _facts(timed).replace({"environment": {"local": ""}})  # that label says nothing
+    return [", ".join(filter(None, facts)) for facts in described.itertuples(index=False)]
 
 
 def this_machine(environment: str | None = None) -> str:
