@@ -28,7 +28,7 @@ def whose(rows: pd.DataFrame) -> str:
     """Whose machine timed these rows of one machine. Each calls itself "local", so ask here."""
     last = rows.sort_values("started_at").iloc[-1]
     if last["environment"] in contributed_files():
-        return "a contributor's machine"
+        return "a surveyed machine"
     committed = _committed_texts().get(last["study"], "")
     if last["started_at"] and last["started_at"] in committed and last["cpu"] in committed:
         return _PROJECTS

@@ -96,7 +96,7 @@ def test_a_dropped_file_is_a_ring_of_its_own_even_on_the_same_hardware(rows, dro
     ratios = seconds["phe-carbon on theirs (measured)"] / ours
     assert ratios.tolist() == pytest.approx([3] * 8)
     assert "the project's machine" in source_line(loaded)
-    assert "a contributor's machine (theirs, " in source_line(loaded)
+    assert "a surveyed machine (theirs, " in source_line(loaded)
     assert set(load_rows(["phe"], {}, None)[0]["environment"]) == {"local"}
 
 
