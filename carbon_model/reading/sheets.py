@@ -11,8 +11,7 @@ from typing import NamedTuple, TextIO
 
 import pandas as pd
 
-from carbon_model.reading.files import FilePath as FilePath
-from carbon_model.reading.files import open_text as open_text
+from carbon_model.reading.files import FilePath, open_text
 
 # Given a row's tidied cells: the position of each wanted column, or None if it is not the header.
 # The first is the key: a column such as the time, in which every row of data has a digit.

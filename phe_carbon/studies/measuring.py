@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 from tqdm import tqdm
 
-from carbon_model.reading.sheets import FilePath
+from carbon_model.reading.files import FilePath
 from phe_carbon.bench.cases import PROFILES, Case, Plan
 from phe_carbon.bench.cluster import cluster_rows
 from phe_carbon.bench.comparable import (

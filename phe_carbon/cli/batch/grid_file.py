@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from carbon_model.reading.sheets import open_text
+from carbon_model.reading.files import open_text
 
 Parameters = dict[str, Any]
 MAX_SETS, MAX_GRID_BYTES = 1000, 1 << 20

@@ -16,7 +16,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from carbon_model.reading.sheets import open_text
+from carbon_model.reading.files import open_text
 from phe_carbon.cli.batch.planning import Run, plan_runs
 from phe_carbon.paths import NOTEBOOKS
 from phe_carbon.views.parameters import READERS

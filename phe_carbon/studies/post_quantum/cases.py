@@ -7,7 +7,8 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from carbon_model.reading.sheets import open_text, report_left_out
+from carbon_model.reading.files import open_text
+from carbon_model.reading.sheets import report_left_out
 from phe_carbon.bench.cases import Case
 from phe_carbon.studies.common.building import case_maker, fixture
 
