@@ -53,7 +53,6 @@ from phe_carbon.studies.fhe_ml.ladder import overhead_ladder as overhead_ladder
 from phe_carbon.studies.lattice.analysis import bfv_against_phe as bfv_against_phe
 from phe_carbon.studies.lattice.analysis import bfv_crossovers as bfv_crossovers
 from phe_carbon.studies.lattice.analysis import bfv_noise_bits as bfv_noise_bits
-from phe_carbon.studies.lattice.analysis import bfv_seconds as bfv_seconds
 from phe_carbon.studies.lattice.analysis import ckks_operations as ckks_operations
 from phe_carbon.studies.lattice.analysis import noise_budgets as noise_budgets
 from phe_carbon.studies.lattice.analysis import paillier_over_elgamal as paillier_over_elgamal
@@ -61,7 +60,6 @@ from phe_carbon.studies.lattice.analysis import quickest_sums as quickest_sums
 from phe_carbon.studies.lattice.analysis import same_jobs as same_jobs
 from phe_carbon.studies.lattice.claims import lattice_claims as lattice_claims
 from phe_carbon.studies.main_paper.cells import table_cells as table_cells
-from phe_carbon.studies.main_paper.claims import main_paper_claims as main_paper_claims
 from phe_carbon.studies.main_paper.claims.carbon import carbon_claims as carbon_claims
 from phe_carbon.studies.main_paper.claims.carbon import sensitivity_claims as sensitivity_claims
 from phe_carbon.studies.main_paper.claims.rerun import rerun_claims as rerun_claims
@@ -77,7 +75,6 @@ from phe_carbon.studies.main_paper.key_reuse import (
     curve_percent_by_message_bits as curve_percent_by_message_bits,
 )
 from phe_carbon.studies.main_paper.key_reuse import curve_percent_of_rsa as curve_percent_of_rsa
-from phe_carbon.studies.main_paper.key_reuse import mathematics_percent as mathematics_percent
 from phe_carbon.studies.main_paper.key_reuse import rsa_and_curve_seconds as rsa_and_curve_seconds
 from phe_carbon.studies.main_paper.timings import published_timings as published_timings
 from phe_carbon.studies.main_paper.timings import three_series as three_series

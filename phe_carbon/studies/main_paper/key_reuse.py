@@ -70,10 +70,3 @@ def curve_percent_by_message_bits(series: pd.DataFrame, bits: Sequence[int]) -> 
             message = curve["encrypt"] + curve["decrypt"] * 2.0**extra_bits
         percent[name] = 100 * (curve["keygen"] + message) / rsa
     return pd.DataFrame(percent).dropna(axis=1).rename_axis(columns="series")
-
-
-def mathematics_percent(series: pd.DataFrame, messages: float) -> pd.Series:
-    """The share of LightPHE's time that a warm `phe` still needs, largest first."""
-    theirs = _steady_seconds(lightphe_at_least(series), messages)
-    ours = _warm_seconds(by_scheme(series, OURS), messages)
-    return (100 * ours / theirs).dropna().sort_values(ascending=False)

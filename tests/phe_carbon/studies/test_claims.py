@@ -13,9 +13,9 @@ from phe_carbon.studies.fhe_ml.analysis import one_prediction
 from phe_carbon.studies.fhe_ml.claims import fhe_ml_claims
 from phe_carbon.studies.lattice.claims import lattice_claims
 from phe_carbon.studies.main_paper import cells
-from phe_carbon.studies.main_paper.claims import main_paper_claims
+from phe_carbon.studies.main_paper.claims.carbon import carbon_claims, sensitivity_claims
 from phe_carbon.studies.main_paper.claims.rerun import rerun_claims
-from phe_carbon.studies.main_paper.claims.schemes import preprint_claims
+from phe_carbon.studies.main_paper.claims.schemes import preprint_claims, scheme_claims
 from phe_carbon.studies.post_quantum.claims import post_quantum_claims
 from phe_carbon.studies.searchable.claims import searchable_claims
 from phe_carbon.studies.tls.claims import tls_claims
@@ -31,6 +31,10 @@ RERUNS = {  # each function's studies
     searchable_claims: ["searchable"],
     fhe_ml_claims: ["fhe-ml", "tls", "searchable"],
 }
+
+
+def main_paper_claims():
+    return carbon_claims() + sensitivity_claims() + scheme_claims()
 
 
 @pytest.fixture(scope="module")

@@ -10,7 +10,6 @@ from phe_carbon.studies.main_paper.claims.rerun import rerun_claims
 from phe_carbon.studies.main_paper.key_reuse import (
     curve_percent_by_message_bits,
     curve_percent_of_rsa,
-    mathematics_percent,
     rsa_and_curve_seconds,
 )
 from phe_carbon.studies.main_paper.timings import OURS, THEIRS, published_timings, three_series
@@ -61,12 +60,6 @@ def test_a_scan_doubles_with_each_bit_and_giant_steps_with_every_two(series):
     percent = curve_percent_by_message_bits(series, [18, 24])
     assert percent[THEIRS].tolist() == pytest.approx([10, 100 * (5 + 640) / 150])
     assert percent[OURS].tolist() == pytest.approx([25, 100 * (2 + 24) / 20])
-
-
-def test_the_share_of_mathematics_counts_a_timeout_as_its_limit(series):
-    share = mathematics_percent(series, 10)
-    assert share.index.tolist() == ["rsa", "ec-elgamal", "paillier"]
-    assert share.tolist() == pytest.approx([100 * 60 / 600, 100 * 10 / 132, 100 * 30 / 600])
 
 
 def without(series, *operations):
