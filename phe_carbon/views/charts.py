@@ -49,16 +49,15 @@ def log_axis(values: pd.Series) -> dict[str, Any]:
     """At most about five labelled decades, and plain numbers where the range is narrow."""
     values = values[values > 0]
     decades = math.log10(values.max() / values.min()) if len(values) else 0
-    if decades < 2 and len(values):
+    if decades < 2.5 and len(values):
         powers = range(
             math.floor(math.log10(values.min())), math.ceil(math.log10(values.max())) + 1
         )
-        ticks = [
-            digit * 10.0**power
-            for power in powers
-            for digit in ((1, 2, 5) if decades > 0.6 else range(1, 10))
-        ]
-        return {"type": "log", "tickvals": ticks, "ticktext": list(map(_label, ticks))}
+        digits = (1, 3) if decades > 1.5 else (1, 2, 5) if decades > 0.6 else range(1, 10)
+        ticks = [digit * 10.0**power for power in powers for digit in digits]
+        # `number` changes notation at 0.0001, and one axis should keep to one.
+        labels = [typeset(f"{tick:.0e}") if ticks[0] < 1e-4 else _label(tick) for tick in ticks]
+        return {"type": "log", "tickvals": ticks, "ticktext": labels}
     return {"type": "log", "exponentformat": "power", "dtick": max(1, math.ceil(decades / 6))}
 
 

@@ -26,3 +26,11 @@ def test_a_long_title_wraps_once_however_often_it_is_titled():
     assert exported["layout"]["title"]["text"].count("<br>") == 2
     assert title_and_credit(exported) == (title, "Source")
     assert description(exported) == f"Chart: {title}. Axes: time (s). Series: ours."
+
+
+def test_a_narrow_log_axis_has_a_few_labels_in_one_notation():
+    def labels(low, high):
+        return " ".join(charts.log_axis(pd.Series([low, high]))["ticktext"])
+
+    assert labels(4e-5, 4e-4) == "1×10⁻⁵ 2×10⁻⁵ 5×10⁻⁵ 1×10⁻⁴ 2×10⁻⁴ 5×10⁻⁴ 1×10⁻³ 2×10⁻³ 5×10⁻³"
+    assert labels(4.2, 424) == "1 3 10 30 100 300 1,000 3,000"
