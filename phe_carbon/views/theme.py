@@ -85,7 +85,7 @@ TEMPLATE = go.layout.Template(
         "plot_bgcolor": "white",
         "margin": {"l": 20, "r": 30, "t": 70, "b": 50},
         "xaxis": _AXIS,
-        "yaxis": _AXIS | {"ticksuffix": " "},
+        "yaxis": _AXIS | {"ticklabelstandoff": 4},
         "legend": {"orientation": "h", "x": 0, "yref": "container", "y": 0, "yanchor": "bottom"},
     }
 )
