@@ -114,11 +114,12 @@ def waterfall_chart(seconds: pd.DataFrame, title: str) -> go.Figure:
         )
     times = seconds.stack()
     span = np.log10([times.min() / 12, times.max() * 12]).tolist()
-    figure.update_xaxes(**log_axis(times), range=span)
+    # plotly takes an empty set of bars for upright ones, and would drop that panel's grid.
+    figure.update_xaxes(**log_axis(times), range=span, showgrid=True)
     figure.update_xaxes(title_text="CPU seconds to encrypt and decrypt one value", row=rows)
     stages = list(seconds.columns)
     figure.update_yaxes(
-        categoryorder="array", categoryarray=stages, range=[len(stages) - 0.5, -0.5]
+        categoryorder="array", categoryarray=stages, range=[len(stages) - 0.5, -0.5], showgrid=False
     )
     height = 150 + rows * (60 + 19 * len(stages))
     return figure.update_layout(
