@@ -9,8 +9,9 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from phe_carbon.views.tables import number, typeset
+from phe_carbon.views.tables import duration, number, typeset
 from phe_carbon.views.theme import (
+    INK,
     MUTED,
     PALETTE,
     RULE,
@@ -20,6 +21,8 @@ from phe_carbon.views.theme import (
     scheme_colour,
     series_styles,
 )
+
+_HALO = ", ".join(["0 0 2px white"] * 6)  # keeps text readable where a line runs through it
 
 
 def _label(value: float) -> str:
@@ -316,13 +319,13 @@ def radar_chart(seconds: pd.DataFrame, title: str) -> go.Figure:
     radial = {
         "range": [decades[0], decades[-1]],
         "tickvals": ticks,
-        "ticktext": [f"10<sup>{power}</sup> s" for power in ticks],
+        "ticktext": [duration(10.0**power) for power in ticks],
         "angle": 67.5,
         "tickangle": 67.5,
         "gridcolor": RULE,
         "showline": False,
         "ticks": "",
-        "tickfont": {"size": 11, "color": MUTED},
+        "tickfont": {"size": 11, "color": INK, "shadow": _HALO},
     }
     polar = {
         "bgcolor": "white",

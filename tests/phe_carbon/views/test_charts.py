@@ -34,3 +34,13 @@ def test_a_narrow_log_axis_has_a_few_labels_in_one_notation():
 
     assert labels(4e-5, 4e-4) == "1×10⁻⁵ 2×10⁻⁵ 5×10⁻⁵ 1×10⁻⁴ 2×10⁻⁴ 5×10⁻⁴ 1×10⁻³ 2×10⁻³ 5×10⁻³"
     assert labels(4.2, 424) == "1 3 10 30 100 300 1,000 3,000"
+
+
+def test_a_radars_circles_are_named_in_units_of_time():
+    seconds = pd.DataFrame({"ours": [2e-4, 0.5]}, index=["rsa", "paillier"])
+    axis = charts.radar_chart(seconds, "").layout.polar.radialaxis
+    assert dict(zip(axis.tickvals, axis.ticktext, strict=True)) == {
+        0: "1 s",
+        -2: "10 ms",
+        -4: "100 µs",
+    }
