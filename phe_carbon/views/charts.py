@@ -219,13 +219,16 @@ def bar_trace(
             "visible": True,
             "array": (high - values).tolist(),
             "arrayminus": (values - low).tolist(),
-            "color": MUTED,
+            "color": INK,
             "thickness": 1.2,
         }
     return {
         "x": values.tolist(),
         "y": list(map(chart_text, values.index)),
-        "marker": {"color": [scheme_colour(label) or PALETTE[0] for label in values.index]},
+        "marker": {
+            "color": [scheme_colour(label) or PALETTE[0] for label in values.index],
+            "opacity": 0.6 if errors["visible"] else 1,  # a dark bar would hide its whisker
+        },
         "text": [] if errors["visible"] else list(map(_label, values)),
         "error_x": errors,
     }
