@@ -36,10 +36,13 @@ def accuracy_chart(compared: pd.DataFrame, title: str) -> go.Figure:
             customdata=jobs[["predicted_seconds", "measured_seconds"]].to_numpy().tolist(),
             hovertemplate="predicted %{customdata[0]:.2f} s, measured %{customdata[1]:.2f} s",
         )
+    solid = {"color": MUTED, "width": 1}
+    dotted = solid | {"dash": "dot"}
     for percent in (-WORST_ERROR_PERCENT, 0, WORST_ERROR_PERCENT):
-        figure.add_vline(
-            percent, line={"color": MUTED, "width": 1, "dash": "dot" if percent else None}
-        )
+        figure.add_vline(percent, line=dotted if percent else solid)
+    figure.add_scatter(
+        x=[None], y=[None], mode="lines", line=dotted, name=f"target: ±{WORST_ERROR_PERCENT}%"
+    )
     figure.update_xaxes(title_text="error of the predicted CPU time", ticksuffix="%")
     figure.update_yaxes(
         tickvals=compared["place"].tolist(),
