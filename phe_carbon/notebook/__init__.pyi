@@ -12,6 +12,7 @@ from phe_carbon.notebook.emission_tables import emission_table as emission_table
 from phe_carbon.notebook.federation import Federation as Federation
 from phe_carbon.notebook.findings import against_lightphe as against_lightphe
 from phe_carbon.notebook.findings import against_the_peers as against_the_peers
+from phe_carbon.notebook.findings import rounded as rounded
 from phe_carbon.notebook.page import Page as Page
 from phe_carbon.notebook.real_sites import by_hour_and_day as by_hour_and_day
 from phe_carbon.notebook.real_sites import places_table as places_table
