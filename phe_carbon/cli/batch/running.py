@@ -32,7 +32,8 @@ def execute(notebook: Path, parameters: Parameters, measured: Sequence[str] = ()
 
         kernel_spec = KernelSpec(
             argv=[sys.executable, *_KERNEL, "-f", "{connection_file}"],
-            env={BATCH_VARIABLE: "1", MEASURED_VARIABLE: " ".join(measured)},
+            # Nobody watches a progress bar here, and it would stay in the report.
+            env={BATCH_VARIABLE: "1", MEASURED_VARIABLE: " ".join(measured), "TQDM_DISABLE": "1"},
         )
 
     logging.getLogger("papermill").setLevel(logging.ERROR)

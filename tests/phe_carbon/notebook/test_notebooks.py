@@ -63,6 +63,18 @@ def test_plain_papermill_understands_or_refuses_text(tmp_path):
     assert "the parameter pue must be" in run("-p", "pue", "1,5").stderr
 
 
+def test_a_slow_job_leaves_no_progress_bar_in_a_report(tmp_path):
+    source = (
+        "import phe, phe.work\nphe.work._BAR_DELAY_SECONDS = 0\n"
+        "print(len(phe.generate_key('paillier', 112).encrypt(range(600))))"
+    )
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source)])
+    notebook.metadata.language_info = {"name": "python"}
+    nbformat.write(notebook, tmp_path / "slow.ipynb")
+    outputs = execute(tmp_path / "slow.ipynb", {}).cells[0].outputs
+    assert [output.text for output in outputs] == ["600\n"]
+
+
 def test_a_process_pool_works_in_a_notebook(tmp_path):
     source = (
         "import phe\nfrom concurrent.futures import ProcessPoolExecutor\n"
