@@ -115,7 +115,7 @@ class MlDsa(InProcess):
         )
 
 
-class _Classical(InProcess):
+class _InOpenSsl(InProcess):
     libraries = ("cryptography",)
 
     def _signs_with(self, *scheme: Any) -> None:
@@ -127,7 +127,15 @@ class _Classical(InProcess):
         )
 
 
-class Rsa(_Classical):
+class MlDsaInOpenSsl(_InOpenSsl):
+    def __init__(self, name: str) -> None:
+        from cryptography.hazmat.primitives.asymmetric import mldsa
+
+        self.new_key = getattr(mldsa, f"{name.replace('-', '')}PrivateKey").generate
+        self._signs_with()
+
+
+class Rsa(_InOpenSsl):
     """OAEP carries a secret, and PSS signs."""
 
     def __init__(self, name: str) -> None:
@@ -141,7 +149,7 @@ class Rsa(_Classical):
         self._signs_with(padding.PSS(padding.MGF1(SHA256()), 32), SHA256())
 
 
-class NistCurve(_Classical):
+class NistCurve(_InOpenSsl):
     """Ephemeral ECDH carries a secret, and ECDSA signs."""
 
     def __init__(self, name: str) -> None:

@@ -121,23 +121,30 @@ def cases(full: bool, source: Path | None = None) -> Iterator[Case]:
             "keygen", scheme=name, security=security, options={"arguments": genpkey_arguments(name)}
         )
     for name, security in ALGORITHMS.items():
-        kind, library, operations = _in_process(name)
-        shared = fixture(f"post_quantum.algorithms:{kind}", extra="post-quantum", name=name)
-        case = case_maker(
-            shared,
-            study="post-quantum",
-            implementation=library,
-            scheme=name,
-            security=security,
-            variant="in-process",
-        )
-        yield case("keygen")
-        yield from (case(operation, repetitions=10 if full else 2) for operation in operations)
+        for kind, library, operations in _in_process(name):
+            case = case_maker(
+                fixture(f"post_quantum.algorithms:{kind}", extra="post-quantum", name=name),
+                study="post-quantum",
+                implementation=library,
+                scheme=name,
+                security=security,
+                variant="in-process",
+            )
+            for operation in operations:
+                uses = {} if operation == "keygen" else {"repetitions": 10 if full else 2}
+                yield case(operation, **uses)
 
 
-def _in_process(name: str) -> tuple[str, str, tuple[str, ...]]:
-    if name.startswith("ML"):
-        return ("MlKem", "pqcrypto", _EXCHANGE) if "KEM" in name else ("MlDsa", "pqcrypto", _SIGN)
+def _in_process(name: str) -> list[tuple[str, str, tuple[str, ...]]]:
+    """Each library's fixture, name and operations."""
+    if name.startswith("ML-KEM"):
+        return [("MlKem", "pqcrypto", ("keygen", *_EXCHANGE))]
+    if name.startswith("ML-DSA"):  # pqcrypto signs far more slowly than the algorithm needs
+        return [
+            ("MlDsa", "pqcrypto", ("keygen", *_SIGN)),
+            ("MlDsaInOpenSsl", "cryptography", _SIGN),
+        ]
     if name == "secp160r1":
-        return "RetiredCurve", "ecpy", ()
-    return "Rsa" if name.startswith("RSA") else "NistCurve", "cryptography", _EXCHANGE + _SIGN
+        return [("RetiredCurve", "ecpy", ("keygen",))]
+    kind = "Rsa" if name.startswith("RSA") else "NistCurve"
+    return [(kind, "cryptography", ("keygen", *_EXCHANGE, *_SIGN))]
