@@ -33,6 +33,7 @@ class Group(ABC):
     check_cost = 0.0  # of `contains_all` for each element, where lanes can do it
 
     lane_form = ""  # its formulas in `lanes.forms`, if it has any
+    outruns_paths: tuple[str, ...] = ()  # those of the engine that its `inverse_power` beats
 
     def __init__(self, modulus: int, power: int = 1) -> None:
         self.modulus, self.modulus_as_power = mpz(modulus) ** power, (modulus, power)

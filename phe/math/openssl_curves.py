@@ -14,6 +14,7 @@ class OpenSslCurve(Weierstrass):
     def __init__(self, curve: Curve, name: str) -> None:
         super().__init__(curve)
         self._named = getattr(ec, name.upper())()
+        self.outruns_paths = () if name == "secp384r1" else ("portable",)
 
     def inverse_power(self, exponent: int) -> Callable[[Point], Point]:
         scalar, p = int(-exponent % self.order), self.modulus

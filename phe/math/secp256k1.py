@@ -48,6 +48,7 @@ def _from_native(native: Any) -> Point:
 
 class Secp256k1(Weierstrass):
     backend = "libsecp256k1"
+    outruns_paths = ("portable",)
     pow_cost_per_bit = 0.07
     entry_use_cost = 0.2
     entry_build_cost = 1.5

@@ -82,7 +82,10 @@ class _Unmasker(Trapdoor):
         group, log = self._group, self._log
         if isinstance(cells, Columns):
             masks, masked = cells.parts
-            many = masked * masks.secret_pow(self._x).inverses()
+            if masks.path and masks.path.name in group.outruns_paths:
+                many = masked * masks.like(list(map(self._unmask, masks)))
+            else:
+                many = masked * masks.secret_pow(self._x).inverses()
             return log.find_all(many, bound) if log else list(map(group.canonical, many))
         bare = (group.mul(c2, self._unmask(c1)) for c1, c2 in cells)
         return [log.find(message, bound) if log else group.canonical(message) for message in bare]

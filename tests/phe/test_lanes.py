@@ -230,6 +230,16 @@ def test_logarithms_far_apart_are_all_found(path, curve):
     assert np.array_equal(key.decrypt(key.encrypt(values)), values)
 
 
+@pytest.mark.parametrize("curve", ["secp256k1", "secp256r1"])
+def test_a_native_library_unmasks_where_it_is_quicker(monkeypatch, curve):
+    monkeypatch.setenv("PHE_BACKEND", "portable")
+    key, values = phe.generate_key("ec-elgamal", curve=curve), np.arange(-20, 20)
+    array = key.encrypt(values)
+    monkeypatch.setattr(elements.Lanes, "secret_pow", None)
+    assert array.backend == "portable"
+    assert np.array_equal(key.decrypt(array), values)
+
+
 def test_a_value_past_its_bound_is_caught_in_lanes(key_for, path):
     key = key_for("paillier")
     v = key.encrypt([1] * 50 + [2**11, -1] + [1] * 50)  # in slots of 11 bits, these two cancel
