@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import re
 from itertools import islice
 from pathlib import Path
 
@@ -153,6 +154,9 @@ def test_the_validations_figures():
     compared = checking.predicted_and_measured(pd.concat([costs, runs]))
     assert list(compared["error_percent"]) == pytest.approx([0, 10, -50])
     assert list(compared["steady"]) == [True, False, False]
+    assert list(compared["slowdown"]) == pytest.approx([1.05, 0.85, 1.5])
+    # Scaled, the errors are +5%, -6.5% and -25%.
+    assert re.search(r"-[67]% with their sign, and [67]%", checking.accuracy_in_markdown(compared))
     assert list(checking.accuracy(compared).values()) == pytest.approx([3, 10, 50, 200 / 3])
 
 
