@@ -5,11 +5,15 @@ Each goes between `<!-- generated: NAME -->` and `<!-- end -->`.
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
+from phe_carbon.advisor.estimating import estimate
+from phe_carbon.advisor.workload import Workload
 from phe_carbon.notebook.findings import findings, rounded
+from phe_carbon.results.contributed import contributed_run
 from phe_carbon.results.provenance import source_line
 from phe_carbon.results.reading import metric
 from phe_carbon.results.sources import committed_run
@@ -40,6 +44,18 @@ _LOOPS = {
     "encrypt": "encryptions, one call each",
     "encrypt_array": "encryptions, as one array",
     "operation": "additions, one call each",
+}
+_PROCESSORS = {
+    "EPYC family 26, with IFMA": "amd-epyc-family-26-model-2-2-cores-linux",
+    "EPYC family 25, with AVX2": "amd-epyc-family-25-model-1-2-cores-linux",
+}
+_SUM = Workload(encryptions=50_000, operations=50_000, decryptions=1)
+_VOTE = replace(_SUM, value_bits=1, senders=50_000)
+_JOBS = {
+    "One owner, Paillier": ("paillier", _SUM),
+    "One owner, EC ElGamal": ("ec-elgamal", _SUM),
+    "50,000 voters, Paillier": ("paillier", _VOTE),
+    "50,000 voters, EC ElGamal": ("ec-elgamal", _VOTE),
 }
 
 
@@ -151,6 +167,18 @@ def overhead_table(rows: pd.DataFrame) -> str:
     return markdown(pd.DataFrame(table).rename_axis("A loop of"))
 
 
+def processor_table() -> str:
+    runs = {heading: contributed_run(name) for heading, name in _PROCESSORS.items()}
+    table = {
+        heading: {
+            name: duration(estimate(*job, "France", results=run)["cpu_seconds"])
+            for name, job in _JOBS.items()
+        }
+        for heading, run in runs.items()
+    }
+    return markdown(pd.DataFrame(table).rename_axis("Job"))
+
+
 def blocks() -> Iterator[tuple[str, str]]:
     runs = {study: committed_run(study) for study in _STUDIES}
     yield "findings", readme_findings()
@@ -165,6 +193,7 @@ def blocks() -> Iterator[tuple[str, str]]:
     yield "kit", case_table(runs["kit"])
     yield "trackers", tracker_table(runs["tracking"])
     yield "overhead", overhead_table(runs["tracking"])
+    yield "processors", processor_table()
     yield "estimates", accuracy_in_markdown(predicted_and_measured())
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 import carbon_model as cm
 import phe
 from phe.math.lanes import FEWEST_ELEMENTS
+from phe.math.lanes.paths import IFMA
 from phe_carbon.advisor.engine import REPAYING_SECONDS, WITHOUT_ENGINE
 from phe_carbon.advisor.lattice import LATTICES
 from phe_carbon.advisor.layout import Layout
@@ -157,6 +158,12 @@ def _notes(job: Workload, chosen: Priced, safe: list[Priced]) -> list[str]:
             each = max(0, timed.at("start_sender") - counted)
             note += f" A new process for each would add about {each * job.senders:,.1f} s in all."
         notes.append(note)
+    if chosen.engine == IFMA.name:
+        notes.append(
+            "This job uses the timed processor's AVX-512 IFMA instructions. On a processor without "
+            "them it can take several times as long, which the interval does not cover. "
+            "`phe-carbon survey` times yours, for --results."
+        )
     if _lacks_engine_timings(job, chosen):
         notes.append(
             "These results have no timings of the vector engine for this scheme and level, so this "
