@@ -271,7 +271,7 @@ def test_each_process_starts_the_engine_once_its_arrays_repay_it(
     assert list(found.values())[1:] == approx([encrypting, files, combining, 0, decrypting])
     assert answer["engine"] == ("ifma" if starts else "")
     assert "vector engine" not in str(answer["notes"])
-    assert ("AVX-512 IFMA" in str(answer["notes"])) == starts
+    assert ("AVX-512 IFMA" in str(answer["notes"])) == bool(starts)
 
 
 @pytest.mark.parametrize("rows", [ROWS, pd.concat([ROWS, LANES])], ids=["none", "interrupted"])
