@@ -59,6 +59,13 @@ def test_a_failure_stops_the_task_and_is_tried_again(make):
     assert make("lint", failing="check") == (3, [install, "ruff check"])
 
 
+def test_tenseal_is_refused_where_it_has_no_build(make, monkeypatch):
+    monkeypatch.setattr(sys, "version_info", (3, 15, 1))
+    assert make("install", "spark")[0] == 0
+    with pytest.raises(SystemExit, match=r"run this with 3\.14"):
+        make("envs")
+
+
 def test_further_arguments_reach_the_command(make):
     report = make("reproduce", "--profile", "full")[1][-1]
     assert parse(report.split()[1:]).profile == "full"

@@ -94,6 +94,8 @@ def install(venv: Path, extras: list[str]) -> None:
     ]
     if not missing:
         return
+    if sys.version_info >= (3, 15) and {"lattice", "ml"} & set(missing):
+        sys.exit(f"TenSEAL has no build for Python 3.15. Delete {venv}, and run this with 3.14.")
     print(f"Installing the kit with {', '.join(missing)}; this can take minutes.", flush=True)
     if not any(venv.glob("*/pip*")):  # also where an earlier attempt broke off
         subprocess.run([sys.executable, "-m", "venv", str(venv)], check=True)

@@ -1,5 +1,6 @@
 """What to measure, and how patiently."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -21,7 +22,10 @@ class Fixture:
     def remedy(self) -> str:
         if self.environment:
             return f"run: phe-carbon env {self.environment}"
-        return f"in the kit's folder, run: pip install '.[{self.extra}]'" if self.extra else ""
+        install = f"in the kit's folder, run: pip install '.[{self.extra}]'" if self.extra else ""
+        if self.extra in ("lattice", "ml") and sys.version_info >= (3, 15):
+            return f"use Python 3.14, since TenSEAL has no build for 3.15, and {install}"
+        return install
 
 
 @dataclass(frozen=True)
