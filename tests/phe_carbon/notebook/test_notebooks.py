@@ -63,16 +63,19 @@ def test_plain_papermill_understands_or_refuses_text(tmp_path):
     assert "the parameter pue must be" in run("-p", "pue", "1,5").stderr
 
 
+def outputs_of(source, folder):
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source)])
+    notebook.metadata.language_info = {"name": "python"}
+    nbformat.write(notebook, folder / "cell.ipynb")
+    return execute(folder / "cell.ipynb", {}).cells[0].outputs
+
+
 def test_a_slow_job_leaves_no_progress_bar_in_a_report(tmp_path):
     source = (
         "import phe, phe.work\nphe.work._BAR_DELAY_SECONDS = 0\n"
         "print(len(phe.generate_key('paillier', 112).encrypt(range(600))))"
     )
-    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source)])
-    notebook.metadata.language_info = {"name": "python"}
-    nbformat.write(notebook, tmp_path / "slow.ipynb")
-    outputs = execute(tmp_path / "slow.ipynb", {}).cells[0].outputs
-    assert [output.text for output in outputs] == ["600\n"]
+    assert [output.text for output in outputs_of(source, tmp_path)] == ["600\n"]
 
 
 def test_a_process_pool_works_in_a_notebook(tmp_path):
@@ -81,10 +84,7 @@ def test_a_process_pool_works_in_a_notebook(tmp_path):
         "key = phe.generate_key('ec-elgamal')\nwith ProcessPoolExecutor(2) as pool:\n"
         "    print(key.decrypt(key.encrypt(range(1000), executor=pool), executor=pool).sum())"
     )
-    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source)])
-    notebook.metadata.language_info = {"name": "python"}
-    nbformat.write(notebook, tmp_path / "pool.ipynb")
-    assert execute(tmp_path / "pool.ipynb", {}).cells[0].outputs[-1].text == "499500\n"
+    assert outputs_of(source, tmp_path)[-1].text == "499500\n"
 
 
 def test_a_second_run_in_one_kernel_reads_only_the_parameters():
