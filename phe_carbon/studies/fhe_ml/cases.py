@@ -17,6 +17,7 @@ MODELS = (
 )
 SWEPT = ("logistic-regression", "random-forest", "neural-network")
 FEATURES = 30
+_ENCRYPTED_LINEAR = "fhe_ml.models:EncryptedLinear"
 
 
 def _maker(
@@ -36,18 +37,21 @@ def _maker(
     )
 
 
+def _twin(model: str, features: int) -> Fixture:
+    """Beside Concrete ML where that is installed: scikit-learn's speed varies by release."""
+    return fixture("fhe_ml.models:Plain", "concrete", model=model, features=features)
+
+
 def cases(full: bool) -> Iterator[Case]:
     """The quick profile leaves Concrete ML out."""
     model = "logistic-regression"
-    linear = {
-        "scikit-learn": ("Plain", {"model": model}),
-        OURS: ("EncryptedLinear", {"scheme": "paillier"}),
-        "seal-ckks": ("EncryptedLinear", {"scheme": "ckks"}),
-    }
     for features in (10, FEATURES, 100):
+        fixtures = {"scikit-learn": _twin(model, features)} | {
+            name: fixture(_ENCRYPTED_LINEAR, extra="ml", scheme=scheme, features=features)
+            for name, scheme in ((OURS, "paillier"), ("seal-ckks", "ckks"))
+        }
         sizes = (1, 10, 100) if features == FEATURES and full else (1,)
-        for implementation, (kind, arguments) in linear.items():
-            shared = fixture(f"fhe_ml.models:{kind}", extra="ml", features=features, **arguments)
+        for implementation, shared in fixtures.items():
             case = _maker(shared, implementation, model, features)
             yield from (case("predict", size) for size in sizes)
     if full:
@@ -61,10 +65,8 @@ def _concrete_inference() -> Iterator[Case]:
             sizes: tuple[int, ...] = (1,)
             if model in SWEPT and features == FEATURES:
                 sizes = (1, 10, 100) if model == "logistic-regression" else (1, 2)
-            plain, concrete = (
-                fixture(f"fhe_ml.models:{kind}", "concrete", model=model, features=features)
-                for kind in ("Plain", "Concrete")
-            )
+            plain = _twin(model, features)
+            concrete = fixture("fhe_ml.models:Concrete", "concrete", model=model, features=features)
             if model != "logistic-regression":  # that twin is timed above
                 yield from (
                     _maker(plain, "scikit-learn", model, features)("predict", size)
