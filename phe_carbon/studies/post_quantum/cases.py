@@ -140,10 +140,7 @@ def _in_process(name: str) -> list[tuple[str, str, tuple[str, ...]]]:
     if name.startswith("ML-KEM"):
         return [("MlKem", "pqcrypto", ("keygen", *_EXCHANGE))]
     if name.startswith("ML-DSA"):  # pqcrypto signs far more slowly than the algorithm needs
-        return [
-            ("MlDsa", "pqcrypto", ("keygen", *_SIGN)),
-            ("MlDsaInOpenSsl", "cryptography", _SIGN),
-        ]
+        return [("MlDsa", "pqcrypto", ("keygen",)), ("MlDsaInOpenSsl", "cryptography", _SIGN)]
     if name == "secp160r1":
         return [("RetiredCurve", "ecpy", ("keygen",))]
     kind = "Rsa" if name.startswith("RSA") else "NistCurve"
