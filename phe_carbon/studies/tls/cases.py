@@ -27,7 +27,7 @@ def cases(full: bool, source: Path | None = None) -> Iterator[Case]:
                 variant=site,
                 security=128 if group else 0,
                 set_up="fetch",
-                repetitions=3,
+                repetitions=5,
                 patience=6,
             )
             for operation in ("new_connection", "keep_alive"):
