@@ -24,6 +24,7 @@ class ProtocolSteps:
         counts: Any = {"trustees": TIMED_TRUSTEES, "threshold": majority(TIMED_TRUSTEES)}
         # Kept for the other steps, since Paillier's safe primes take seconds.
         self._dealt = phe.generate_shared_key(**self._arguments, **counts)
+        self._ballots.clear()  # they belong to the key before
         return self._dealt
 
     _dealt = cached_property(_deal)

@@ -7,6 +7,7 @@ from phe_carbon.advisor.timings import IN_LANES
 from phe_carbon.results.reading import metric
 from phe_carbon.studies.costs.cases import cases_at
 from phe_carbon.studies.costs.engine import has_engine
+from phe_carbon.studies.costs.protocol_steps import ProtocolSteps
 from phe_carbon.studies.measuring import benchmark
 
 
@@ -28,3 +29,10 @@ def test_each_step_runs_on_the_path_that_it_names(monkeypatch, tmp_path, scheme)
         return estimate(scheme, job, "World", security=80, results=rows)["engine"]
 
     assert (engine(), engine(senders=10**6)) == (metric(steps[on_engine], "backend").iloc[0], "")
+
+
+def test_ballots_are_verified_after_a_new_key_is_dealt():
+    steps = ProtocolSteps(scheme="ec-elgamal")
+    steps.verify(6)
+    steps.share_key().run()
+    assert steps.verify(6).run().accepted == ["0", "1"]
