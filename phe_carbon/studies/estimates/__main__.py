@@ -3,6 +3,7 @@
 from argparse import ArgumentParser
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -29,10 +30,9 @@ if options.folder:
     jobs = list(islice(drawn_cases(options.seed), options.jobs))
     needed = {(job.scheme.removesuffix(PACKED_SUFFIX), job.security) for job in jobs} | {PACE_KEY}
     steps = cases_at((128, 112, 80), full=True, protocols=[])
+    plan: dict[str, Any] = {"profile": "full", "processes": 1, "order": "shuffled"}
     rows = pd.concat(
-        benchmark(
-            cases, options.folder / f"{cases[0].study}.csv", profile="full", meters=[], processes=1
-        )
+        benchmark(cases, options.folder / f"{cases[0].study}.csv", meters=[], **plan)
         for cases in ([case for case in steps if (case.scheme, case.security) in needed], jobs)
     )
     for row in rows[(rows["operation"] == "job") & (rows["status"] != "ok")].itertuples():
