@@ -55,7 +55,7 @@ TASKS = {
         "ml",
         (
             "phe-carbon env concrete",
-            "phe-carbon bench --study fhe-ml --profile full --budget 3 --timeout 100"
+            "phe-carbon bench --study fhe-ml --profile full --budget 3 --timeout 150"
             " --out results/runs/fhe-ml.csv",
         ),
     ),

@@ -8,7 +8,7 @@ import pandas as pd
 import carbon_model as cm
 import phe
 from phe.math.lanes import FEWEST_ELEMENTS
-from phe.math.lanes.paths import IFMA
+from phe.math.lanes.paths import IFMA, PORTABLE
 from phe_carbon.advisor.engine import REPAYING_SECONDS, WITHOUT_ENGINE
 from phe_carbon.advisor.lattice import LATTICES
 from phe_carbon.advisor.layout import Layout
@@ -27,6 +27,12 @@ from phe_carbon.advisor.workload import Workload
 from phe_carbon.results.intervals import TOO_CLOSE
 
 _CLEANER_PLACES = 3
+
+_ELSEWHERE = {
+    IFMA.name: "AVX-512 IFMA instructions. Without them it can take several times as long",
+    PORTABLE.name: "AVX2 instructions. With AVX-512 IFMA it can be several times as quick, and on "
+    "a Mac or ARM it lacks the vector engine",
+}
 
 
 def estimate(
@@ -158,11 +164,10 @@ def _notes(job: Workload, chosen: Priced, safe: list[Priced]) -> list[str]:
             each = max(0, timed.at("start_sender") - counted)
             note += f" A new process for each would add about {each * job.senders:,.1f} s in all."
         notes.append(note)
-    if chosen.engine == IFMA.name:
+    if chosen.engine:
         notes.append(
-            "This job uses the timed processor's AVX-512 IFMA instructions. On a processor without "
-            "them it can take several times as long, which the interval does not cover. "
-            "`phe-carbon survey` times yours, for --results."
+            f"This job uses the timed processor's {_ELSEWHERE[chosen.engine]}. The interval does "
+            "not cover that. `phe-carbon survey` times your machine, for --results."
         )
     if _lacks_engine_timings(job, chosen):
         notes.append(

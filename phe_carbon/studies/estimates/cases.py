@@ -11,7 +11,7 @@ from phe_carbon.advisor.workload import Workload
 from phe_carbon.bench.cases import Case
 from phe_carbon.studies.estimates.checking import job_case, shortened
 
-SEED, JOBS = 2053, 32
+SEED, JOBS = 2069, 32
 _LONG = 10**7  # of the side that is then halved until the job is short
 
 

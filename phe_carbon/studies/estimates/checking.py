@@ -122,7 +122,7 @@ def predicted_and_measured(rows: pd.DataFrame | None = None) -> pd.DataFrame:
     """One row for each job that was run, from one machine's `costs` and `estimates` rows.
 
     By default they are the committed ones. A job is `steady` if the machine ran as fast before
-    and after it as when the steps were timed. Its `slowdown` is the mean of those two ratios.
+    and after it as when the steps were timed.
     """
     rows = pd.concat(map(committed_run, (COSTS, STUDY))) if rows is None else rows
     advisor = Advisor(one_machine(rows))
@@ -134,7 +134,7 @@ def predicted_and_measured(rows: pd.DataFrame | None = None) -> pd.DataFrame:
         {"job": row.variant, "scheme": row.scheme, "security": row.security}
         | _beside(_priced(advisor, row.scheme, Workload(**job), row.security), row.cpu_seconds)
         | {"steady": all(abs(pace / usual_pace - 1) <= _STEADY for pace in around)}
-        | {"slowdown": sum(around) / len(around) / usual_pace, "machine": advisor.machine}
+        | {"machine": advisor.machine}
         for row, job, around in zip(jobs.itertuples(), workloads, paces, strict=True)
     )
 
@@ -169,16 +169,4 @@ def accuracy_in_markdown(compared: pd.DataFrame) -> str:
         for job in missed.itertuples()
     )
     summary = f"**The target of {WORST_ERROR_PERCENT}% is missed by {len(missed)} of these jobs**"
-    summary += ": " * bool(len(missed)) + ", ".join(named) + "."
-    return "\n".join([*lines, "", summary, "", _share_of_the_machine(compared)])
-
-
-def _share_of_the_machine(compared: pd.DataFrame) -> str:
-    errors = compared["error_percent"]
-    scaled = (100 + errors) * compared["slowdown"] - 100
-    return (
-        f"The median error with its sign is {errors.median():+.0f}%. Around the median job, a "
-        f"fixed decryption took {compared['slowdown'].median():.2f} times as long as in `costs`. "
-        f"Scaled afterwards by each job's own such ratio, the errors have a median of "
-        f"{scaled.median():+.0f}% with their sign, and {scaled.abs().median():.0f}% without."
-    )
+    return "\n".join([*lines, "", summary + ": " * bool(len(missed)) + ", ".join(named) + "."])

@@ -111,3 +111,9 @@ def test_cleaner_places_keep_the_users_figures():
         "place": "DC5",
         "grams": pytest.approx(answer["grams"] * 50 / 700),
     }
+
+
+def test_an_answer_names_the_vector_instructions_that_it_rests_on():
+    long, short = (estimate("paillier", Workload(encryptions=n), "France") for n in (50_000, 3))
+    assert (long["engine"], "processor's AVX2" in str(long["notes"])) == ("portable", True)
+    assert "AVX2" not in str(short["notes"])

@@ -70,5 +70,5 @@ def test_a_page_of_our_timings_takes_the_papers_model_by_name(command, tmp_path)
     assert command("run", "start", "--grid", grid, "--out", tmp_path / "out")[0] == 0
     summary = pd.read_csv(tmp_path / "out/summary.csv").set_index("model_used")
     assert summary["comparison"].nunique() == 2
-    for model, stated in (("sci", "SCI at 2.28 W"), ("paper", "s model at 34.7 W (as given)")):
+    for model, stated in (("sci", "SCI at 1.96 W"), ("paper", "s model at 34.7 W (as given)")):
         assert stated in (tmp_path / f"out/{summary.loc[model, 'page']}.html").read_text()

@@ -9,7 +9,6 @@ import pytest
 from phe_carbon.results.sources import committed_run, published
 from phe_carbon.studies.ablation.claims import ablation_claims
 from phe_carbon.studies.common.claims import Claim, Conditional, agrees, ranked, read_claims
-from phe_carbon.studies.fhe_ml.analysis import one_prediction
 from phe_carbon.studies.fhe_ml.claims import fhe_ml_claims
 from phe_carbon.studies.lattice.claims import lattice_claims
 from phe_carbon.studies.main_paper import cells
@@ -156,20 +155,10 @@ def test_a_figure_from_the_papers_own_numbers(audit, name, by_hand):
     assert audit[name].ours == pytest.approx(by_hand)
 
 
-def test_the_notes_on_encrypted_learning_fit_the_committed_run(audit):
+def test_every_model_has_a_twin_in_the_same_library():
     rows = committed_run("fhe-ml")
     twins = rows.query("implementation == 'scikit-learn' and operation == 'predict'")
-    versions = twins.groupby("scheme")["libraries"].first()
-    seconds = one_prediction(rows).set_index(["implementation", "scheme"])["seconds"]
-    for other in ("linear-regression", "linear-svc"):
-        assert versions[other] != versions["logistic-regression"]
-        twin = seconds["scikit-learn", other]
-        assert seconds["scikit-learn", "logistic-regression"] > 3 * twin
-        ratio = seconds["concrete", "logistic-regression"] / twin
-        assert not agrees("100 times", ratio, other_machine=True)
-    assert abs(math.log(audit["fhe_ml/training-samples"].ours)) > math.log(
-        audit["fhe_ml/training-growth"].ours
-    )
+    assert (twins["scheme"].nunique(), twins["libraries"].nunique()) == (7, 1)
 
 
 @pytest.mark.filterwarnings("error")

@@ -2,7 +2,6 @@
 
 import dataclasses
 import json
-import re
 from itertools import islice
 from pathlib import Path
 
@@ -127,6 +126,7 @@ def test_a_check_never_compares_two_machines(command, tmp_path):
 
 def test_the_committed_validation_is_the_seeds_draw():
     rows = committed_run("estimates")
+    rows = rows.sort_values("variant", key=lambda names: names.str.split(".").str[-1].astype(int))
     seed = int(float(rows["variant"].iloc[0].split()[-1]))
     cases = list(islice(drawn_cases(seed), len(rows)))
     assert rows["scheme"].tolist() == [case.scheme for case in cases]
@@ -154,9 +154,6 @@ def test_the_validations_figures():
     compared = checking.predicted_and_measured(pd.concat([costs, runs]))
     assert list(compared["error_percent"]) == pytest.approx([0, 10, -50])
     assert list(compared["steady"]) == [True, False, False]
-    assert list(compared["slowdown"]) == pytest.approx([1.05, 0.85, 1.5])
-    # Scaled, the errors are +5%, -6.5% and -25%.
-    assert re.search(r"-[67]% with their sign, and [67]%", checking.accuracy_in_markdown(compared))
     assert list(checking.accuracy(compared).values()) == pytest.approx([3, 10, 50, 200 / 3])
 
 
@@ -166,5 +163,5 @@ def test_todays_model_is_as_close_to_the_committed_runs_as_the_docs_say():
     assert checking.accuracy_in_markdown(compared) in page
     found = checking.accuracy(compared)
     assert found["jobs"] >= 30
-    assert ("The median misses its target" in page) == (found["median_error_percent"] > 10)
-    assert ("The interval misses its target" in page) == (found["covered_percent"] < 85)
+    assert found["median_error_percent"] <= 10
+    assert found["covered_percent"] >= 85
